@@ -1,0 +1,11 @@
+"""Recording types, readers and signal code shared by biosqi and ecgen-eval."""
+
+from biocore.lazy import lazy_exports
+
+__version__ = "1.0.0"
+__getattr__, __all__ = lazy_exports(
+    {
+        "biocore.errors": ["OptionalDependencyError"],
+        "biocore.types": ["LazyRecording", "Recording", "SignalType", "source_name"],
+    }
+)

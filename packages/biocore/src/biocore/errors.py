@@ -1,0 +1,17 @@
+"""Optional packages, and the error that names a missing one."""
+
+import importlib
+from types import ModuleType
+
+
+class OptionalDependencyError(ImportError):
+    """A format or feature needs a package that is not installed."""
+
+
+def require(module: str, purpose: str) -> ModuleType:
+    """Import an optional module, or raise `OptionalDependencyError` saying that `purpose` needs it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        package = module.partition(".")[0]
+        raise OptionalDependencyError(f"{purpose} needs {package}: pip install {package}", name=package) from error
