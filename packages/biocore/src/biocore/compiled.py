@@ -1,0 +1,21 @@
+"""The one way in which loops are compiled."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+
+# Reordering lets sums vectorise. It folds `isfinite` to True, so kernels write `abs(x) < np.inf`. The full fastmath
+# set would also make `isnan` miss NaN.
+_OPTIONS: dict[str, Any] = {"nogil": True, "fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile on first call, releasing the GIL and keeping the machine code on disk.
+
+    A kernel may call kernels of its own file only: the cache does not notice changes to other files.
+    """
+    try:
+        return numba.njit(cache=True, **_OPTIONS)(function)
+    except RuntimeError:  # neither the install nor the home folder is writable
+        return numba.njit(**_OPTIONS)(function)
