@@ -1,7 +1,11 @@
-"""Optional packages, and the error that names a missing one."""
+"""The errors and warnings that callers may want to tell apart."""
 
 import importlib
 from types import ModuleType
+
+
+class RecordingWarning(UserWarning):
+    """A file was read, but part of it is missing or had to be repaired."""
 
 
 class OptionalDependencyError(ImportError):

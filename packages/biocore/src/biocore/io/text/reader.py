@@ -1,0 +1,122 @@
+"""Delimited text. pandas parses the rows once the layout is known."""
+
+import gzip
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from biocore.io.clock import BadRowError
+from biocore.io.contents import Contents, ReadOptions
+from biocore.io.limits import check_expansion
+from biocore.io.table import ROWS_PER_CHUNK, read_table
+from biocore.io.text.devices import find_convention
+from biocore.io.text.dialect import MISSING
+from biocore.io.text.layout import Layout, find_layout
+
+_LONGEST_LINE = 1 << 16
+_HEAD_LINES = 600
+
+
+def open_file(path: Path, options: ReadOptions) -> Contents:
+    """Describe a text table, which may be gzipped."""
+    lines = _head(path)
+    layout = find_layout(lines, find_convention(lines, path), options.decimal)
+    try:
+        return read_table(_chunks(path, layout), layout.heading, options, padded=True)
+    except BadRowError as error:
+        number, _ = next(islice(_numbered_rows(path, layout), error.row, None))
+        raise ValueError(f"line {number}: {error.fault}") from None
+
+
+class _BoundedGzip(gzip.GzipFile):
+    """Stops a file that expands without end."""
+
+    def read1(self, size: int = -1) -> bytes:
+        check_expansion(self.tell(), self.fileobj.tell())  # type: ignore[union-attr]
+        return super().read1(size)
+
+    def read(self, size: int | None = -1) -> bytes:
+        check_expansion(self.tell(), self.fileobj.tell())  # type: ignore[union-attr]
+        return super().read(size)
+
+
+@contextmanager
+def _open(path: Path) -> Iterator[io.TextIOWrapper]:
+    stream: Any = _BoundedGzip(path) if path.suffix.lower() == ".gz" else path.open("rb")
+    with io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace") as text:
+        yield text
+
+
+def _head(path: Path) -> list[str]:
+    lines: list[str] = []
+    with _open(path) as file:
+        while len(lines) < _HEAD_LINES and (line := file.readline(_LONGEST_LINE)):
+            if "\0" in line:
+                raise ValueError("it is not UTF-8 text; save it as CSV UTF-8")
+            if len(line) == _LONGEST_LINE:
+                raise ValueError(
+                    f"line {len(lines) + 1} is too long: a table has a row per sample, a column per channel"
+                )
+            lines.append(line.removesuffix("\n"))
+    if not any(line.strip() for line in lines):
+        raise ValueError("it is empty")
+    return lines
+
+
+def _chunks(path: Path, layout: Layout) -> Iterator[pd.DataFrame]:
+    width, dialect = len(layout.numeric), layout.dialect
+    with _open(path) as file:
+        for _ in range(layout.first_line):
+            file.readline()
+        try:
+            with pd.read_csv(
+                file,
+                sep=dialect.separator,
+                decimal=dialect.decimal,
+                quotechar=dialect.quote,
+                header=None,
+                names=range(width + layout.spare_columns),
+                index_col=False,
+                dtype={i: str for i, is_numeric in enumerate(layout.numeric) if not is_numeric},
+                na_values=MISSING,
+                keep_default_na=False,
+                skipinitialspace=True,
+                skip_blank_lines=not layout.blank_is_missing,
+                comment=layout.comment,
+                chunksize=ROWS_PER_CHUNK,
+                low_memory=False,
+            ) as reader:
+                for chunk in reader:
+                    if chunk.iloc[:, width:].notna().any(axis=None) or any(
+                        dtype.kind not in "fiu"
+                        for dtype, is_numeric in zip(chunk.dtypes, layout.numeric, strict=False)
+                        if is_numeric
+                    ):
+                        raise pd.errors.ParserError("a cell is not a number")
+                    yield chunk
+        except pd.errors.ParserError as error:
+            raise ValueError(_first_fault(path, layout) or str(error).strip()) from None
+
+
+def _numbered_rows(path: Path, layout: Layout) -> Iterator[tuple[int, list[str]]]:
+    """Each row's line number and cells. It is slow, and only used to say where a fault is."""
+    with _open(path) as file:
+        for number, line in islice(enumerate(file, 1), layout.first_line, None):
+            cells = layout.dialect.split(line.partition(layout.comment)[0] if layout.comment else line.rstrip("\n"))
+            if cells or layout.blank_is_missing:
+                yield number, cells
+
+
+def _first_fault(path: Path, layout: Layout) -> str | None:
+    for number, cells in _numbered_rows(path, layout):
+        if len(cells) > len(layout.numeric):
+            return f"line {number}: it has {len(cells)} cells, but the table has {len(layout.numeric)} columns"
+        for cell, is_numeric in zip(cells, layout.numeric, strict=False):
+            if is_numeric and cell not in MISSING and not layout.dialect.is_number(cell):
+                return f"line {number}: {cell[:40]!r} is not a number"
+    return None
