@@ -4,6 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
+from numba.core import event
+
+from biocore import progress
 
 # Reordering lets sums vectorise. It folds `isfinite` to True, so kernels write `abs(x) < np.inf`. The full fastmath
 # set would also make `isnan` miss NaN.
@@ -19,3 +22,18 @@ def kernel(function: Callable[..., Any]) -> Any:
         return numba.njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:  # neither the install nor the home folder is writable
         return numba.njit(**_OPTIONS)(function)
+
+
+class _FirstCompile(event.Listener):
+    """Lets a command explain the wait. Loading from the cache is no compile event."""
+
+    def on_start(self, _: event.Event) -> None:
+        announce, progress.on_first_compile = progress.on_first_compile, None
+        if announce:
+            announce()
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _FirstCompile())

@@ -19,3 +19,14 @@ def require(module: str, purpose: str) -> ModuleType:
     except ImportError as error:
         package = module.partition(".")[0]
         raise OptionalDependencyError(f"{purpose} needs {package}: pip install {package}", name=package) from error
+
+
+def describe(error: BaseException) -> str:
+    """Return an error as one line for a user."""
+    if isinstance(error, OSError) and error.strerror:
+        text = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    elif isinstance(error, ValueError | ImportError | OSError):
+        text = str(error)
+    else:
+        text = f"{type(error).__name__}: {error}"
+    return " ".join(text.split())

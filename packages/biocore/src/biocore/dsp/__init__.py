@@ -8,6 +8,6 @@ __getattr__, __all__ = lazy_exports(
         "biocore.dsp.gaps": ["bridge_gaps"],
         "biocore.dsp.peaks": ["find_peaks", "snap_to_maximum"],
         "biocore.dsp.resampling": ["resample"],
-        "biocore.dsp.spans": ["runs"],
+        "biocore.dsp.spans": ["covered", "merge_spans", "runs"],
     }
 )

@@ -30,6 +30,9 @@ def _muscle(time: np.ndarray, rate: float, rng: Generator) -> np.ndarray:
 def _motion(time: np.ndarray, rate: float, rng: Generator) -> np.ndarray:
     envelope = np.exp(rng.uniform(0, 0.7) * band_noise(len(time), rate, 0.1, 1.0, rng))
     noise = envelope * band_noise(len(time), rate, rng.uniform(0.5, 1.5), rng.uniform(3, 12), rng, rng.uniform(0, 1.5))
+    if rng.random() < 0.25:  # walking or running
+        phase = 2 * np.pi * np.cumsum(rng.uniform(0.8, 3) + 0.12 * band_noise(len(time), rate, 0.05, 1, rng)) / rate
+        noise = 0.4 * noise + envelope * (np.sin(phase) + rng.random() * np.sin(phase * rng.choice([0.5, 2]) + 1))
     return noise / noise.std()
 
 

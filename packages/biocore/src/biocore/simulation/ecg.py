@@ -110,8 +110,7 @@ def simulate_ecg(
         _Wave(t_onset, t_length, vectors[5], skew=1.3 * shape[2], power=1.55 * shape[3]),
     ]
     if rhythm == "paced":
-        spike = _direction(-60, 0) * rng.uniform(0, 3) * np.ones((len(onset), 1))
-        waves.append(_Wave(onset, max(0.004, 2 / sample_rate), spike))
+        waves += _pacing(onset, sample_rate, vectors[0], variety, rng)
     dipole = sum(_draw(time, wave) for wave in waves) + _atrial_activity(time, sample_rate, rhythm, rng)
     st_corners = np.stack([onset + 0.6 * qrs, onset + qrs, t_onset + 0.3 * t_length, t_onset + 0.9 * t_length], axis=1)
     st_level = np.interp(time, st_corners.ravel(), np.tile([0, st_mv, st_mv, 0], len(onset)))
@@ -158,6 +157,19 @@ def _wave_vectors(axis: float, t_mv: float, wide: np.ndarray, variety: float, rn
     focus, tilt = rng.uniform(-180, 180), rng.uniform(-50, 50)
     slow = [(0.4, focus, tilt), (1.3, focus, tilt), (0.7, focus + 30, tilt), (-0.5, focus, tilt)]
     return np.where(wide[:, None], draw([*atria, *slow], variety)[:, None], normal[:, None])
+
+
+def _pacing(
+    onset: np.ndarray, sample_rate: float, atria: np.ndarray, variety: float, rng: np.random.Generator
+) -> list[_Wave]:
+    """A spike just before each QRS, and atria that may beat on, tracked or not, without being conducted."""
+    spike = np.tile(_direction(*rng.normal((-60, 0), 50 * variety)) * rng.uniform(0, 1.8) ** 2, (len(onset), 1))
+    length = max(0.004, 1.5 / sample_rate)
+    atrial_lead = rng.uniform(0.17, 0.3) + rng.choice([0, 0.25]) * rng.uniform(-1, 1, len(onset))
+    return [
+        _Wave(onset - length - rng.uniform(0, 0.012), length, spike),
+        _Wave(np.sort(onset - atrial_lead), 0.11, atria * rng.uniform(0, 2) * variety),
+    ]
 
 
 def _draw(time: np.ndarray, wave: _Wave) -> np.ndarray:

@@ -1,0 +1,1 @@
+"""What the two commands share, so that their options, messages and exit statuses agree."""
