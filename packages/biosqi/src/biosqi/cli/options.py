@@ -1,0 +1,69 @@
+"""The options that biosqi's subcommands share."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from biocore.cli.options import ChannelAxis, Channels, Decimal, Key, SampleRate
+
+if TYPE_CHECKING:
+    from biosqi.cohort import Settings
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read the files."""
+
+    sample_rate: SampleRate = None
+    signal_type: Annotated[
+        str | None,
+        Option(
+            "--signal-type",
+            "-t",
+            metavar="TYPE",
+            help="ecg, ppg, eeg, resp or generic; by default from each channel's name.",
+        ),
+    ] = None
+    channels: Channels = None
+    channel_axis: ChannelAxis = None
+    key: Key = None
+    decimal: Decimal = None
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """How to score them."""
+
+    window_seconds: Annotated[
+        float | None, Option("--window", metavar="SECONDS", help="By default 10, or 30 for respiration.")
+    ] = None
+    step_seconds: Annotated[float | None, Option("--step", metavar="SECONDS", help="By default half the window.")] = (
+        None
+    )
+    threshold: Annotated[float, Option("--threshold", metavar="SCORE", help="The least score that is usable.")] = 0.5
+    model: Annotated[
+        Path | None, Option("--model", metavar="FILE", help="From biosqi fit; by default each type's own.")
+    ] = None
+
+
+def settings(reading: Reading, scoring: Scoring, jobs: int | None) -> "Settings":
+    """Return the library's settings, refusing bad ones once and not for every file."""
+    from biocore.io.contents import ReadOptions
+    from biocore.types import check_rate
+    from biosqi.cohort import Settings
+    from biosqi.fusion import FusionModel
+    from biosqi.stream import check_settings
+
+    model = FusionModel.load(scoring.model) if scoring.model else None
+    ReadOptions(**asdict(reading))
+    check_settings(scoring.threshold, "median", model)
+    for option, seconds in (("--window", scoring.window_seconds), ("--step", scoring.step_seconds)):
+        check_rate(1 if seconds is None else seconds, option)
+    return Settings(asdict(reading), asdict(scoring) | {"model": model, "n_jobs": jobs})
+
+
+def fingerprint(chosen: "Settings", **others: Any) -> dict[str, Any]:
+    """Return everything that a resumed job must have in common with the first run."""
+    return {**chosen.reading, **chosen.scoring, "n_jobs": None, **others}

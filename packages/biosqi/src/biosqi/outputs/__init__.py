@@ -1,0 +1,1 @@
+"""Files made from results: masks, annotations and the report."""

@@ -1,0 +1,75 @@
+"""Each window's score and, where it fails, the cause."""
+
+import numpy as np
+
+from biocore.dsp import runs
+from biosqi.fusion import FusionModel
+from biosqi.indicators.batch import WindowBatch
+from biosqi.indicators.indicator import Columns
+from biosqi.indicators.learned import descriptors, networks
+from biosqi.indicators.registry import indicator_columns
+from biosqi.profiles import LIMITS, MOST_LOST
+
+# Results store the index, so a new cause goes at the end. The first four are also the marks of single samples.
+CAUSES = (
+    None,
+    "missing_data",
+    "flat_line",
+    "clipping",
+    "too_short",
+    "implausible_amplitude",
+    "no_signal",
+    "baseline_wander",
+    "line_noise",
+    "muscle_noise",
+    "motion",
+    "electrode_pop",
+    "eye_movement",
+)
+_ENOUGH_TO_BLAME = 0.03  # share of a failed window that is missing, flat or clipped
+
+
+def judge(batch: WindowBatch, model: FusionModel, threshold: float) -> Columns:
+    """Return the indicators' columns with `score`, `calibrated_score`, `vetoed` and `cause` (an index into `CAUSES`)."""
+    columns, absent = indicator_columns(batch), np.full(batch.n_rows, np.nan)
+    qualities = np.array([columns.get(f"{name}.quality", absent) for name in model.features]).T
+    raw, calibrated, _ = model.predict_rows(qualities)
+    cause = veto(batch, columns.get("amplitude_plausibility.quality", absent) == 0)
+    calibrated[vetoed := cause > 0] = 0
+    if (unexplained := (calibrated < threshold) & ~vetoed).any():
+        cause[unexplained] = _likeliest_cause(batch, unexplained)
+    cause[calibrated >= threshold] = 0
+    return columns | {"score": raw, "calibrated_score": calibrated, "vetoed": vetoed, "cause": cause}
+
+
+def veto(batch: WindowBatch, implausible: np.ndarray) -> np.ndarray:
+    """Return the cause that fails each row under any model, or 0. Later rules outrank earlier ones."""
+    limits, cause = LIMITS[batch.profile.signal_type], np.zeros(batch.n_rows, np.int64)
+    cause[implausible] = CAUSES.index("implausible_amplitude")
+    cause[batch.clipped >= limits.most_clipped] = CAUSES.index("clipping")
+    lost = (batch.flat + batch.missing >= MOST_LOST) | (batch.rms == 0)
+    cause[lost] = np.where(batch.missing > batch.flat, CAUSES.index("missing_data"), CAUSES.index("flat_line"))[lost]
+    if batch.seconds < limits.least_seconds or batch.sample_rate < limits.least_rate or batch.n_samples < 8:
+        cause[:] = CAUSES.index("too_short")
+    return cause
+
+
+def marked_stretches(batch: WindowBatch) -> np.ndarray:
+    """Return the (row, start, stop, mark) of every stretch of marked samples."""
+    found = [np.empty((0, 4), np.int64)]
+    for mark in np.flatnonzero(batch.counts.any(axis=0)):
+        rows, width = np.flatnonzero(batch.counts[:, mark]), batch.n_samples + 1
+        mask = np.zeros((len(rows), width), bool)  # the spare column keeps neighbouring rows apart
+        np.equal(batch.marks[rows], int(mark), out=mask[:, :-1])
+        start, stop = runs(mask.ravel()).T
+        found.append(np.stack([rows[start // width], start % width, stop % width, np.full(len(start), mark)], axis=1))
+    return np.concatenate(found)
+
+
+def _likeliest_cause(batch: WindowBatch, rows: np.ndarray) -> np.ndarray:
+    network = networks(batch.profile.signal_type)["cause"]
+    learned = np.array([CAUSES.index(name) for name in network.outputs])[
+        network(descriptors(batch)[rows]).argmax(axis=1)
+    ]
+    faults = np.array([batch.missing, batch.flat, batch.clipped])[:, rows]
+    return np.where(faults.max(axis=0) >= _ENOUGH_TO_BLAME, 1 + faults.argmax(axis=0), learned)

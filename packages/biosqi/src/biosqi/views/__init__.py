@@ -1,0 +1,1 @@
+"""Ways of looking at a result: masks, segments, tables and the timeline."""

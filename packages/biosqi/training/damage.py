@@ -1,0 +1,129 @@
+"""Spoiling a usable window, and the rule that says whether it is usable still."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from clean import Generator, log_uniform
+
+from biocore.dsp import resample
+from biocore.simulation import add_artifact, band_noise
+
+
+class Tolerance(NamedTuple):
+    """The noise RMS, against the signal's, at which half of the windows count as unusable."""
+
+    band: tuple[float, float]  # what ordinary filtering keeps, Hz
+    in_band: float
+    wander: float
+    mains: float
+    any_band: float
+
+
+TOLERANCES = {
+    "ecg": Tolerance((0.7, 35), 0.7, 3.6, 2.0, 3.0),
+    "ppg": Tolerance((0.5, 8), 0.45, 3.6, 2.5, 3.0),
+    "resp": Tolerance((0.06, 1.0), 0.5, 3.6, 3.0, 2.5),
+    "eeg": Tolerance((0.7, 45), 0.65, 3.6, 3.0, 1.5),
+    "generic": Tolerance((0, 0), np.inf, np.inf, 0.9, 1.3),
+}
+_SHARPNESS = 7  # the odds of "unusable" grow as this power of the noise
+_ADDED = {"baseline_wander": 12, "line_noise": 8, "muscle_noise": 18, "motion": 28, "electrode_pop": 13}
+_OTHER = {"no_signal": 11, "flat_line": 5, "clipping": 5}
+
+
+class Spoiler:
+    """Adds simulated artifacts and real electrode noise to one type of signal."""
+
+    def __init__(self, kind: str, folder: Path) -> None:
+        self.kind, self.tolerance = kind, TOLERANCES[kind]
+        self.causes = {"line_noise": 30, **_OTHER, "no_signal": 60} if kind == "generic" else _ADDED | _OTHER
+        self.causes |= {"eye_movement": 35, "motion": 18} if kind == "eeg" else {}
+        real = np.load(folder / "noise/nstdb_30s.npz")
+        self.real = {"motion": real["em"], "muscle_noise": real["ma"]} if kind == "ecg" else {}
+
+    def __call__(self, values: np.ndarray, rate: float, rng: Generator) -> tuple[np.ndarray, bool, str]:
+        """Return the spoilt window, whether it is usable, and the cause."""
+        shares = np.array([share * (cause != "line_noise" or rate > 120) for cause, share in self.causes.items()])
+        cause = str(rng.choice(list(self.causes), p=shares / shares.sum()))
+        if cause == "no_signal":
+            spoilt, harm = self._drown(values, rate, rng)
+        elif cause == "flat_line":
+            spoilt, harm = self._drop_out(values, rate, rng), np.inf
+        elif cause == "clipping":
+            spoilt, harm = self._clip(values, rate, rng)
+        else:
+            spoilt, harm = self._add(values, rate, cause, rng)
+        return spoilt, rng.random() < 1 / (1 + harm**_SHARPNESS), cause
+
+    def _add(self, values: np.ndarray, rate: float, cause: str, rng: Generator) -> tuple[np.ndarray, float]:
+        slowed = self.kind == "resp" and (
+            cause == "baseline_wander" or (cause in ("motion", "electrode_pop") and rng.random() < 0.7)
+        )
+        pace = rate * (8 if cause == "baseline_wander" else rng.uniform(3, 8)) if slowed else rate
+        seconds, steady = len(values) / pace, cause in ("baseline_wander", "line_noise")
+        share = 1 if steady or rng.random() < 0.5 else rng.uniform(0.15, 0.8)
+        start = rng.uniform(0, 1 - share) * seconds
+        noise = (
+            add_artifact(values, pace, cause, strength=1, start=start, stop=start + share * seconds, seed=rng) - values
+        )
+        if cause in self.real and rng.random() < 0.35:
+            real = resample(self.real[cause][rng.integers(2)], rng.choice([280, 320, 360, 400]), rate)
+            real = np.resize(real[rng.integers(len(real) // 2) :], len(values))
+            noise = (real - np.linspace(real[0], real[-1], len(real))) * np.convolve(
+                noise != 0, np.hanning(0.2 * rate), "same"
+            )
+        size = noise.std() / self._in_band(values, rate)
+        if steady:
+            harm = size / (self.tolerance.wander if cause == "baseline_wander" else self.tolerance.mains)
+        else:
+            harm = self._in_band(noise, rate) / self._in_band(values, rate) / self.tolerance.in_band
+            harm = max(harm, size / (self.tolerance.any_band if cause == "muscle_noise" else self.tolerance.wander))
+        wanted = log_uniform(0.25, 5, rng) if rng.random() < 0.75 else log_uniform(3, 40, rng)
+        return (values + noise * wanted / harm, wanted) if harm > 1e-6 else (values, 0.0)
+
+    def _in_band(self, values: np.ndarray, rate: float) -> float:
+        if self.kind == "generic":
+            return float(values.std())
+        power = np.abs(np.fft.rfft(np.concatenate([values, values[::-1]]), norm="forward")) ** 2
+        low, high = (round(edge * 2 * len(values) / rate) for edge in self.tolerance.band)
+        return float(np.sqrt(2 * power[max(low, 1) : high].sum()) + 1e-9)
+
+    def _drown(self, values: np.ndarray, rate: float, rng: Generator) -> tuple[np.ndarray, float]:
+        """What a sensor gives when it is off the body."""
+        n, choice = len(values), rng.random()
+        if self.kind == "generic" and choice < 0.7:
+            level = log_uniform(0.3, 10, rng)
+            return values + level * values.std() * rng.normal(size=n), level / self.tolerance.any_band
+        if choice < 0.3 or self.kind == "generic":
+            noise = rng.normal(size=n)
+            return (noise if rng.random() < 0.6 else np.round(noise * rng.uniform(0.3, 2))), np.inf
+        low, high = {
+            "eeg": ((15, 30), (45, 200)),
+            "resp": ((0.02, 0.3), (0.9, 8)),
+            "ppg": ((0.1, 1), (3, 30)),
+            "ecg": ((0.1, 6), (10, 100)),
+        }[self.kind]
+        slope = 0 if self.kind == "eeg" else rng.choice([0, 0, 1, 2])
+        return band_noise(
+            n, rate, min(log_uniform(*low, rng), 0.25 * rate), log_uniform(*high, rng), rng, slope
+        ), np.inf
+
+    def _drop_out(self, values: np.ndarray, rate: float, rng: Generator) -> np.ndarray:
+        """Hold the last value: for long, with a little noise, or in many short dropouts."""
+        n, index = len(values), np.arange(len(values))
+        if rng.random() < 0.5 and self.kind not in ("resp", "generic"):
+            period, share = n, rng.uniform(0.35, 0.9)
+            noise = rng.normal(0, log_uniform(1e-4, 4e-3, rng), n)
+        else:
+            period = max(8, int(log_uniform(0.15, 2, rng) * rate * (8 if self.kind == "resp" else 1)))
+            share, noise = rng.uniform(0.4, 0.9), np.zeros(n)
+        held = (index + rng.integers(period)) % period < share * period
+        return values[np.maximum.accumulate(np.where(held, 0, index))] + noise * held
+
+    def _clip(self, values: np.ndarray, rate: float, rng: Generator) -> tuple[np.ndarray, float]:
+        if rng.random() < 0.3:
+            return np.sign(band_noise(len(values), rate, 0.2, log_uniform(1, 25, rng), rng)), np.inf
+        share = log_uniform(0.005, 0.7, rng)
+        clipped = np.clip(values, *np.quantile(values, [share / 2, 1 - share / 2]))
+        return clipped, share / {"ecg": 0.05, "eeg": 0.06, "resp": 0.55}.get(self.kind, 0.2)
