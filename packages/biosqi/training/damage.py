@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from clean import Generator, log_uniform
+from clean import Generator, cut, log_uniform
+from sources import Source
 
-from biocore.dsp import resample
 from biocore.simulation import add_artifact, band_noise
 
 
@@ -35,12 +35,17 @@ _OTHER = {"no_signal": 11, "flat_line": 5, "clipping": 5}
 class Spoiler:
     """Adds simulated artifacts and real electrode noise to one type of signal."""
 
-    def __init__(self, kind: str, folder: Path) -> None:
+    def __init__(self, kind: str, folder: Path, unusable: list[Source]) -> None:
         self.kind, self.tolerance = kind, TOLERANCES[kind]
         self.causes = {"line_noise": 30, **_OTHER, "no_signal": 60} if kind == "generic" else _ADDED | _OTHER
         self.causes |= {"eye_movement": 35, "motion": 18} if kind == "eeg" else {}
         real = np.load(folder / "noise/nstdb_30s.npz")
-        self.real = {"motion": real["em"], "muscle_noise": real["ma"]} if kind == "ecg" else {}
+        self.real: dict[str, list[Source]] = {"motion": unusable} if kind == "ppg" else {}
+        if kind == "ecg":
+            self.real = {
+                cause: [Source("", row, 360.0) for row in real[key]]
+                for cause, key in (("motion", "em"), ("muscle_noise", "ma"))
+            }
 
     def __call__(self, values: np.ndarray, rate: float, rng: Generator) -> tuple[np.ndarray, bool, str]:
         """Return the spoilt window, whether it is usable, and the cause."""
@@ -68,8 +73,8 @@ class Spoiler:
             add_artifact(values, pace, cause, strength=1, start=start, stop=start + share * seconds, seed=rng) - values
         )
         if cause in self.real and rng.random() < 0.35:
-            real = resample(self.real[cause][rng.integers(2)], rng.choice([280, 320, 360, 400]), rate)
-            real = np.resize(real[rng.integers(len(real) // 2) :], len(values))
+            real = cut(self.real[cause][rng.integers(len(self.real[cause]))], seconds, rate, 1.15, rng)
+            real = np.resize(np.concatenate([real, real[::-1]]), len(values))
             noise = (real - np.linspace(real[0], real[-1], len(real))) * np.convolve(
                 noise != 0, np.hanning(0.2 * rate), "same"
             )
@@ -124,6 +129,6 @@ class Spoiler:
     def _clip(self, values: np.ndarray, rate: float, rng: Generator) -> tuple[np.ndarray, float]:
         if rng.random() < 0.3:
             return np.sign(band_noise(len(values), rate, 0.2, log_uniform(1, 25, rng), rng)), np.inf
-        share = log_uniform(0.005, 0.7, rng)
+        share = log_uniform(0.005, 0.9, rng)
         clipped = np.clip(values, *np.quantile(values, [share / 2, 1 - share / 2]))
-        return clipped, share / {"ecg": 0.05, "eeg": 0.06, "resp": 0.55}.get(self.kind, 0.2)
+        return clipped, share / {"ecg": 0.05, "eeg": 0.06, "resp": 0.72}.get(self.kind, 0.2)

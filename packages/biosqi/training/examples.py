@@ -36,8 +36,9 @@ class Window(NamedTuple):
 def make_examples(kind: str, folder: Path, count: int, rng: Generator) -> tuple[pd.DataFrame, np.ndarray]:
     """Return a table of labels and hand-made qualities, and the networks' descriptors for the same rows."""
     clean, labelled = load(folder, kind)
+    spoiler = Spoiler(kind, folder, [clip for clips in labelled.values() for clip in clips if not clip.usable])
     groups = defaultdict(list)
-    for window in (*_spoilt(kind, clean, Spoiler(kind, folder), count, rng), *_labelled(labelled, rng)):
+    for window in (*_spoilt(kind, clean, spoiler, count, rng), *_labelled(labelled, rng)):
         groups[window.rate, len(window.values)].append(window)
     parts = [_measure(kind, group[i : i + 256]) for group in groups.values() for i in range(0, len(group), 256)]
     return pd.concat([table for table, _ in parts], ignore_index=True), np.concatenate([inputs for _, inputs in parts])

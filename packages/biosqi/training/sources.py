@@ -60,6 +60,7 @@ def load(folder: Path, signal_type: str) -> tuple[dict[str, list[Source]], dict[
 def _clips(path: Path) -> list[Source]:
     clips = dict(np.load(path))
     labels = clips.get("channel_label", clips["label"][:, None])
+    labels = np.where(labels < 0, clips["label"][:, None], labels)  # a lead with no label of its own takes its record's
     return [
         Source(
             f"{path.stem} {clips['group'][i]}",
@@ -67,7 +68,8 @@ def _clips(path: Path) -> list[Source]:
             float(clips["fs"]),
             bool(labels[i, lead]),
         )
-        for i, lead in np.argwhere((clips["split"] == "train")[:, None] & (labels >= 0))
+        for i, lead in np.ndindex(labels.shape)
+        if clips["split"][i] == "train"
     ]
 
 

@@ -20,25 +20,29 @@ from sklearn.neural_network import MLPClassifier
 from sources import CREDITS, NOISE_CREDIT
 from threadpoolctl import threadpool_limits
 
-from biosqi.calibration import balanced_weights, make_folds, score_figures
+from biosqi.calibration import make_folds, score_figures
 from biosqi.fusion import fit_fusion_model
 from biosqi.indicators.learned import Network, trust_quality
 
 MODELS = Path(__file__).resolve().parents[1] / "src/biosqi/models"
 SEED = 0
-EXAMPLES = {"ecg": 50_000, "ppg": 40_000, "resp": 40_000, "eeg": 40_000, "generic": 15_000}
-# The share of the total weight that each set of people's labels gets; simulated damage has the rest.
-LABELLED_SHARES = {"ecg_cinc2011": 0.25, "ecg_cinc2017": 0.25, "ppg_butppg": 0.25}
-MEMBERS, UNITS, EPOCHS, PENALTY = 3, 48, 25, 0.05
+EXAMPLES = {"ecg": 40_000, "ppg": 40_000, "resp": 40_000, "eeg": 40_000, "generic": 15_000}
+# Per set of people's labels: the total weight of its unusable and of its usable rows, where simulated damage has 1 each.
+# A window of a noisy CinC clip is often clean itself. BUT PPG's "good" means only that a rate could be read, so it
+# keeps its low natural share, and teaches the ranking but not the calibration.
+LABELLED_SHARES = {"ecg_cinc2011": (0.45, 0.55), "ecg_cinc2017": (0.4, 0.75), "ppg_butppg": (1.5, 0.3)}
+NOT_FOR_CALIBRATION = ("ppg_butppg",)
+MEMBERS, UNITS, EPOCHS = 3, 48, 16
+PENALTIES = {"ecg": 0.6, "ppg": 1.5, "resp": 0.3, "eeg": 0.3, "generic": 0.1, "cause": 0.05}
 
 
-def fit_network(inputs: np.ndarray, labels: np.ndarray, weight: np.ndarray | None, members: int = MEMBERS) -> Network:
+def fit_network(inputs: np.ndarray, labels: np.ndarray, weight: np.ndarray | None, penalty: float) -> Network:
     """Fit a few small networks and average them, which for one hidden layer is just a wider one."""
     mean, spread = inputs.mean(axis=0), inputs.std(axis=0) + 0.05
     fitted = []
-    for member in range(members):
+    for member in range(MEMBERS):
         network = MLPClassifier(
-            [UNITS], alpha=PENALTY, batch_size=256, learning_rate_init=2e-3, max_iter=EPOCHS, random_state=SEED + member
+            [UNITS], alpha=penalty, batch_size=256, learning_rate_init=2e-3, max_iter=EPOCHS, random_state=SEED + member
         )
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # stopping early is the point
             fitted.append(network.fit((inputs - mean) / spread, labels, sample_weight=weight))
@@ -46,20 +50,18 @@ def fit_network(inputs: np.ndarray, labels: np.ndarray, weight: np.ndarray | Non
     stored = {
         "hidden_weights": weights,
         "hidden_bias": np.concatenate([network.intercepts_[0] for network in fitted]) - mean @ weights,
-        "output_weights": np.vstack([network.coefs_[1] for network in fitted]).T.copy() / members,
+        "output_weights": np.vstack([network.coefs_[1] for network in fitted]).T.copy() / MEMBERS,
         "output_bias": np.mean([network.intercepts_[1] for network in fitted], axis=0),
     }
     return Network.from_dict(stored | {"outputs": ["usable"] if labels.dtype == bool else fitted[0].classes_.tolist()})
 
 
 def row_weights(table: pd.DataFrame) -> np.ndarray:
-    """Balance the classes within each kind of label, and give each kind its share."""
-    shares = {name: share for name, share in LABELLED_SHARES.items() if name in set(table.dataset)}
-    weight = np.empty(len(table))
-    for name, rows in table.groupby(table.dataset.where(table.dataset.isin(list(shares)), "")).indices.items():
-        share = shares.get(name, 1 - sum(shares.values()))
-        weight[rows] = balanced_weights(table.usable.to_numpy(int)[rows]) * share * len(table) / len(rows)
-    return weight
+    """Spread each kind of label's share over its rows."""
+    weight, origin = np.empty(len(table)), table.dataset.where(table.dataset.isin(list(LABELLED_SHARES)), "")
+    for (name, usable), rows in table.groupby([origin, "usable"]).indices.items():
+        weight[rows] = LABELLED_SHARES.get(name, (1, 1))[int(usable)] / len(rows)
+    return weight / weight.mean()
 
 
 def figures_by_dataset(table: pd.DataFrame) -> dict[str, Any]:
@@ -82,10 +84,12 @@ def train(folder: Path, kind: str) -> None:
     causes, log_odds, right_cause = table.cause.to_numpy(str), np.empty(len(table)), []
     for fold, (train_rows, test_rows) in enumerate(make_folds(usable.astype(int), table.subject.factorize()[0], SEED)):
         rows = train_rows[judged[train_rows]]
-        log_odds[test_rows] = fit_network(inputs[rows], usable[rows], weight[rows])(inputs[test_rows])[:, 0]
+        log_odds[test_rows] = fit_network(inputs[rows], usable[rows], weight[rows], PENALTIES[kind])(inputs[test_rows])[
+            :, 0
+        ]
         if fold == 0:
             rows, held_out = train_rows[explained[train_rows]], test_rows[explained[test_rows]]
-            network = fit_network(inputs[rows], causes[rows], None)
+            network = fit_network(inputs[rows], causes[rows], None, PENALTIES["cause"])
             right_cause = (
                 pd.Series(np.take(network.outputs, network(inputs[held_out]).argmax(axis=1)) == causes[held_out])
                 .groupby(causes[held_out])
@@ -95,14 +99,15 @@ def train(folder: Path, kind: str) -> None:
     # An indicator that only some rates allow would make the verdict depend on the rate. The network sees the mains.
     names = [indicator.name for indicator in HAND_MADE if table[indicator.name][judged].notna().all()]
     qualities = table[names].fillna(0.0).assign(waveform_trust=trust_quality(log_odds))
+    rows = judged & ~table.dataset.isin(NOT_FOR_CALIBRATION).to_numpy()
     model = fit_fusion_model(
-        qualities[judged],
-        usable[judged],
+        qualities[rows],
+        usable[rows],
         list(qualities),
         name=f"biosqi-{kind}-1",
         random_state=SEED,
-        groups=table.subject.factorize()[0][judged],
-        sample_weight=weight[judged],
+        groups=table.subject.factorize()[0][rows],
+        sample_weight=weight[rows],
     )
     scores = model.predict_rows(qualities.to_numpy())[1] * judged
     provenance = {
@@ -116,8 +121,8 @@ def train(folder: Path, kind: str) -> None:
     }
     replace(model, missing_value=0.0, provenance=provenance).save(MODELS / f"{kind}.json")
     networks = {
-        "trust": fit_network(inputs[judged], usable[judged], weight[judged]),
-        "cause": fit_network(inputs[explained], causes[explained], None),
+        "trust": fit_network(inputs[judged], usable[judged], weight[judged], PENALTIES[kind]),
+        "cause": fit_network(inputs[explained], causes[explained], None, PENALTIES["cause"]),
     }
     stored = {name: asdict(network) for name, network in networks.items()}
     text = json.dumps(

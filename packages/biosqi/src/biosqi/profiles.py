@@ -49,7 +49,7 @@ LIMITS = {
     SignalType.ECG: Limits(3.0, 50.0, 0.15, 0.95, 0.15, (0.004, 5.0)),
     SignalType.PPG: Limits(3.0, 10.0, 0.2, 0.9, 0.25),
     SignalType.EEG: Limits(1.0, 50.0, 0.1, 0.5, 0.1, (0.0002, 1.0)),
-    SignalType.RESP: Limits(10.0, 1.0, 1.5, 14.0, 0.5),
+    SignalType.RESP: Limits(10.0, 1.0, 1.5, 14.0, 0.75),  # breaths can be counted between two rails
     SignalType.GENERIC: Limits(1.0, 4.0, 0.2, 0.95, 0.25),
 }
 

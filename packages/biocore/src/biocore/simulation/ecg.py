@@ -167,7 +167,7 @@ def _pacing(
     length = max(0.004, 1.5 / sample_rate)
     atrial_lead = rng.uniform(0.17, 0.3) + rng.choice([0, 0.25]) * rng.uniform(-1, 1, len(onset))
     return [
-        _Wave(onset - length - rng.uniform(0, 0.012), length, spike),
+        _Wave(onset - length - rng.uniform(0.004, 0.018), length, spike),
         _Wave(np.sort(onset - atrial_lead), 0.11, atria * rng.uniform(0, 2) * variety),
     ]
 
@@ -181,8 +181,9 @@ def _draw(time: np.ndarray, wave: _Wave) -> np.ndarray:
 def _atrial_activity(time: np.ndarray, sample_rate: float, rhythm: str, rng: np.random.Generator) -> np.ndarray | float:
     if rhythm == "af":
         waves = [band_noise(len(time), sample_rate, 4.5, 8.5, rng) for _ in range(3)]
-        return rng.uniform(0.005, 0.035) * np.stack(waves, axis=1)
+        return rng.uniform(0.005, 0.045) * np.stack(waves, axis=1)
     if rhythm == "flutter":
-        phase = 2 * np.pi * rng.uniform(4, 5.5) * time
-        return rng.uniform(0.05, 0.13) * (np.sin(phase) + 0.35 * np.sin(2 * phase))[:, None] * _direction(-90, 25)
+        phase = 2 * np.pi * rng.uniform(3.8, 5.5) * time
+        sawtooth = (np.sin(phase) + 0.35 * np.sin(2 * phase + rng.uniform(0, 2 * np.pi)))[:, None] * _direction(-90, 25)
+        return rng.uniform(0.04, 0.15) * (sawtooth + 0.4 * np.cos(phase)[:, None] * _direction(0, rng.uniform(-90, 90)))
     return 0.0

@@ -1,0 +1,20 @@
+"""The `ecgen-eval` command. Each subcommand imports the library when it runs, which keeps `--help` quick."""
+
+from biocore.cli.app import guarded, make_app, run
+from ecgen_eval.cli import comparing, measuring
+
+app = make_app("ecgen-eval", "Measure ECGs, and tell whether synthetic ones match real ones.")
+for _command in (
+    measuring.features,
+    measuring.list_features,
+    measuring.plot,
+    measuring.validate,
+    comparing.compare,
+    comparing.demo,
+):
+    app.command()(guarded(_command))
+
+
+def main() -> None:
+    """Run the command."""
+    run(app)

@@ -1,0 +1,166 @@
+"""The subcommands that measure ECGs."""
+
+import os
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from biocore.cli import options
+from biocore.cli.terminal import say, show_table
+from ecgen_eval.cli.options import Backend, Lead, Loading, MaxSamples
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_SHOWN = ("record", "n_beats", "hr_bpm", "pr_interval_ms", "qrs_duration_ms", "qt_interval_ms", "qtc_fridericia_ms")
+_MOST_ROWS_SHOWN = 20
+
+
+def features(
+    paths: options.Paths,
+    loading: Loading,
+    running: options.Running,
+    output: Annotated[Path | None, options.output("a row per recording as .csv, .tsv, .parquet or .json")] = None,
+    beats: Annotated[Path | None, Option(metavar="FILE", help="Write a row per beat and lead.")] = None,
+    annotations: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Write each record's waves as WFDB annotations.")
+    ] = None,
+    feature: Annotated[
+        list[str] | None, Option("--feature", "-F", metavar="NAME", help="A group or column; repeat for more.")
+    ] = None,
+    lead: Lead = "II",
+    backend: Backend = None,
+    rpeak_method: Annotated[
+        str | None, Option(metavar="NAME", help="For the hybrid, neurokit2 and scipy backends.")
+    ] = None,
+    delineation_method: Annotated[
+        str | None, Option(metavar="NAME", help="For the hybrid and neurokit2 backends.")
+    ] = None,
+    max_samples: MaxSamples = None,
+) -> None:
+    """Measure intervals, rhythm, axes and amplitudes, with a reason for whatever cannot be measured."""
+    from biocore.cli.folder_job import find_inputs, folder_job
+    from biocore.output import table_writer
+    from ecgen_eval.cohort import Job, extract_task, is_alone, numbered
+    from ecgen_eval.data.files import LoadOptions
+    from ecgen_eval.features.extractor import FeatureExtractor
+
+    chosen = [name for names in feature for name in names.split(",")] if feature else None
+    extractor = FeatureExtractor(lead, rpeak_method, delineation_method, chosen, backend, n_jobs=running.jobs)
+    found = find_inputs(paths, [output, beats])
+    mirror = (
+        (Path(os.path.commonpath([Path(path).parent.resolve() for path in found])), annotations.absolute())
+        if annotations
+        else None
+    )
+    job = Job(extractor, LoadOptions(**loading.keywords()), is_alone(paths, found), max_samples, bool(beats), mirror)
+    settings = {
+        **vars(job),
+        "extractor": None,
+        "features": chosen,
+        "lead": lead,
+        "backend": [extractor.backend.name, vars(extractor.backend)],
+    }
+    first, n_rows, n_without_beats = [], 0, 0
+    with folder_job(partial(extract_task, job), found[:max_samples], running, output or beats, settings) as outcomes:
+        with ExitStack() as stack:
+            writers = {
+                name: stack.enter_context(table_writer(path))
+                for name, path in (("summary", output), ("beats", beats))
+                if path
+            }
+            for tables in numbered(outcomes, max_samples):
+                for name in writers.keys() & tables.keys():
+                    writers[name](tables[name])
+                first += [tables["summary"].head(_MOST_ROWS_SHOWN - n_rows)] * (
+                    n_rows < _MOST_ROWS_SHOWN and not output
+                )
+                n_rows, n_without_beats = (
+                    n_rows + len(tables["summary"]),
+                    n_without_beats + (tables["summary"].n_beats == 0).sum(),
+                )
+        if first:
+            show_features(first, extractor.columns if chosen else [])
+        say(
+            f"{n_rows - n_without_beats} of {n_rows} recordings measured; "
+            + (f"wrote {output}" if output else "-o FILE writes every row and column")
+        )
+
+
+def show_features(parts: list["pd.DataFrame"], columns: list[str]) -> None:
+    """Print these columns, or else the main ones, with the reasons for their gaps."""
+    import pandas as pd
+
+    table = pd.concat(parts)
+    shown = table[[*_SHOWN[:2], *(columns or _SHOWN[2:])]]
+    reasons = table.reason.str.replace(r" \([^)]*\)|; lead not recorded.*", "", regex=True).where(
+        shown.isna().any(axis=1), ""
+    )
+    show_table(shown.assign(reason=reasons) if reasons.any() else shown, decimals=2 if columns else 0)
+
+
+def list_features() -> None:
+    """List the feature groups, their columns, and the backends."""
+    import textwrap
+
+    from ecgen_eval.features import AVAILABLE_BACKENDS, AVAILABLE_FEATURE_GROUPS
+
+    for name, group in AVAILABLE_FEATURE_GROUPS.items():
+        say(f"{name}: {group.description}")
+        for line in textwrap.wrap(", ".join(group.columns), 100):
+            say(f"    {line}")
+    say()
+    say("Backends:")
+    for name, backend in AVAILABLE_BACKENDS.items():
+        say(f"    {name}: {backend.description}")
+
+
+def plot(
+    record: Annotated[str, Argument(metavar="RECORD", help="A recording, or a file of many.")],
+    loading: Loading,
+    output: Annotated[Path, options.output(".png, .svg or .pdf")],
+    index: Annotated[int, Option(metavar="N", help="Which recording of a file of many, from 0.")] = 0,
+    start: Annotated[float, Option(metavar="SECONDS", help="Where to begin.")] = 0.0,
+    seconds: Annotated[float, Option("--length", metavar="SECONDS", help="How much to draw and measure.")] = 10.0,
+    lead: Lead = "II",
+    backend: Backend = None,
+) -> None:
+    """Draw a recording on ECG paper with its waves, median beat and measurements."""
+    from biocore.output import check_output
+    from ecgen_eval.data.files import LoadOptions, open_ecg_file
+    from ecgen_eval.plots.paper import FIGURE_SUFFIXES
+    from ecgen_eval.plots.record import plot_record
+
+    check_output(output, FIGURE_SUFFIXES)
+    dataset = open_ecg_file(record, LoadOptions(**loading.keywords()))[0]
+    plot_record(dataset, index, output, start=start, seconds=seconds, backend=backend, lead_for_intervals=lead)
+    say(f"wrote {output}")
+
+
+def validate(
+    paths: options.Paths,
+    output: Annotated[Path | None, options.output(".csv, .tsv, .parquet or .json")] = None,
+    annotator: Annotated[
+        str | None, Option(metavar="SUFFIX", help="By default one file per lead, else q1c, else atr.")
+    ] = None,
+    each_lead: Annotated[bool, Option("--each-lead", help="Give the backend one lead at a time.")] = False,
+    channels: options.Channels = None,
+    backend: Backend = None,
+    jobs: options.Jobs = None,
+) -> None:
+    """Score a backend against WFDB beat or wave annotations."""
+    from biocore.output import TABLE_SUFFIXES, check_output, write_table
+    from ecgen_eval.validation import folder
+
+    if output:
+        check_output(output, TABLE_SUFFIXES)
+    table = folder.validate(
+        paths, backend=backend, annotator=annotator, each_lead=each_lead, channels=channels, n_jobs=jobs
+    )
+    say(f"{table.attrs['n_records']} annotated records; a point within 150 ms of its mark is found")
+    show_table(table, decimals=2)
+    if output:
+        write_table(table, output)

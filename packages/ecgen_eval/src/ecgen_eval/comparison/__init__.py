@@ -1,0 +1,1 @@
+"""How synthetic ECGs differ from real ones: `profiles` measures each set, and a file per question judges them."""

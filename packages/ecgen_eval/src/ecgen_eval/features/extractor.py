@@ -1,0 +1,136 @@
+"""From a dataset to its beat table and its summary table."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from biocore import progress
+from ecgen_eval.data.dataset import ECGDataset, lead_index, lead_key
+from ecgen_eval.features.backends import DelineationBackend, get_backend
+from ecgen_eval.features.groups.base import RecordingContext
+from ecgen_eval.features.groups.registry import resolve_features
+from ecgen_eval.features.measured import Measured
+from ecgen_eval.features.measuring import Measurer
+from ecgen_eval.features.tables import Columns, Features, beat_columns, compute_features, summary_columns
+
+_LEAD_SECONDS_PER_STEP = 120_000  # a thousand ten-second, twelve-lead recordings
+
+
+class FeatureExtractor:
+    """Delineates recordings and computes their features.
+
+    Args:
+        lead_for_intervals: The primary lead, in any spelling. Without a lead II the default takes the first.
+        rpeak_method: The backend's `rpeak_method`; with no backend named, it selects hybrid.
+        delineation_method: The backend's `method`; likewise.
+        features: What `resolve_features` takes; by default every registered group.
+        backend: A name or an instance; by default `native`.
+        backend_kwargs: Further options of the backend.
+        n_jobs: Cores to use; all by default. The result does not depend on it.
+    """
+
+    def __init__(
+        self,
+        lead_for_intervals: str = "II",
+        rpeak_method: str | None = None,
+        delineation_method: str | None = None,
+        features: Any = None,
+        backend: str | DelineationBackend | None = None,
+        backend_kwargs: Mapping[str, Any] | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        methods = {
+            key: value
+            for key, value in (("rpeak_method", rpeak_method), ("method", delineation_method))
+            if value is not None
+        }
+        self.lead_for_intervals, self.n_jobs = lead_for_intervals, n_jobs
+        self.backend = get_backend(backend, **{**methods, **(backend_kwargs or {})})
+        self.selection = resolve_features(features)
+
+    @property
+    def columns(self) -> list[str]:
+        """The selected summary columns, as far as the groups declare them."""
+        return [column for group, columns in self.selection for column in columns or group.columns]
+
+    def extract(self, dataset: ECGDataset, *, points: bool = False) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Return the beat table and the summary.
+
+        The beat table has a row per `sample_idx`, `beat_idx` and `lead`; with `points`, also the waves' samples. The
+        summary has a row per recording: `sample_idx`, the features, `n_beats`, `n_usable_leads`, and a `reason` that
+        explains every NaN.
+        """
+        beats, summary = [], []
+        for records, batch, features in self.steps(dataset, with_beats=True):
+            beats.append(beat_columns(batch, features, records, points))
+            summary.append(summary_columns(batch, features, records))
+        return beat_frame(beats, dataset.lead_names), frame(summary)
+
+    def summarise(self, dataset: ECGDataset) -> pd.DataFrame:
+        """Return the summary alone, in memory that does not follow the number of beats."""
+        return frame([summary_columns(batch, features, records) for records, batch, features in self.steps(dataset)])
+
+    def steps(
+        self, dataset: ECGDataset, *, with_beats: bool = False
+    ) -> Iterator[tuple[np.ndarray, Measured, Features]]:
+        """Yield the positions, beats and features of a bounded number of recordings at a time."""
+        if not dataset.n_samples:
+            raise ValueError("the dataset has no recordings")
+        primary = self.primary_lead(dataset.lead_names)
+        with_levels = any(getattr(group, "needs_levels", False) for group, _ in self.selection)
+        measure = Measurer(dataset, self.backend, primary, with_levels, self.n_jobs)
+        seconds = np.maximum(dataset.lengths / dataset.fs, 10) * max(dataset.n_leads, 4)
+        for records in np.split(
+            np.arange(dataset.n_samples), np.flatnonzero(np.diff(np.cumsum(seconds) // _LEAD_SECONDS_PER_STEP)) + 1
+        ):
+            batch = measure(records)
+
+            def context(k: int, records: np.ndarray = records, batch: Measured = batch) -> RecordingContext:
+                recording = dataset.read(records[k : k + 1], 0, dataset.lengths[records[k]])[0]
+                return RecordingContext(recording, dataset.lead_names, dataset.fs, primary, *batch.beats.one(k))
+
+            yield records, batch, compute_features(batch, self.selection, context, with_beats)
+            progress.report("recordings", records[-1] + 1, dataset.n_samples)
+
+    def primary_lead(self, lead_names: Sequence[str]) -> int:
+        """Return the position of the lead for intervals."""
+        falls_back = lead_key(self.lead_for_intervals) == "II" and "II" not in map(lead_key, lead_names)
+        return 0 if falls_back else lead_index(lead_names, self.lead_for_intervals)
+
+
+def extract_features(
+    dataset: ECGDataset,
+    lead_for_intervals: str = "II",
+    features: Any = None,
+    backend: str | DelineationBackend | None = None,
+    **kwargs: Any,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Build a `FeatureExtractor` with these options and return its beat table and summary."""
+    return FeatureExtractor(lead_for_intervals, features=features, backend=backend, **kwargs).extract(dataset)
+
+
+def frame(parts: Sequence[Columns]) -> pd.DataFrame:
+    """Join batches of columns. A column that a user's group gave for only some of them is NaN in the others."""
+    if len(parts) == 1:
+        return pd.DataFrame(parts[0], copy=False)
+    names = dict.fromkeys(name for part in parts for name in part)
+    return pd.DataFrame(
+        {
+            name: np.concatenate(
+                [part[name] if name in part else np.full(len(part["sample_idx"]), np.nan) for part in parts]
+            )
+            for name in names
+        },
+        copy=False,
+    )
+
+
+def beat_frame(parts: Sequence[Columns], lead_names: Sequence[str]) -> pd.DataFrame:
+    """Join batches of beat columns, and name their leads."""
+    table = frame(parts)
+    table["lead"] = pd.Index(lead_names).take(table["lead"])
+    return table

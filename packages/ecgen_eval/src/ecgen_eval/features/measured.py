@@ -1,0 +1,99 @@
+"""A batch of delineated recordings, from which the built-in groups compute without going back to the samples."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+import numpy as np
+
+from ecgen_eval.features import levels
+from ecgen_eval.features.beats import Beats
+from ecgen_eval.features.medians import medians
+
+_PLAUSIBLE_QRS_MV = (0.03, 15.0)  # the height in the lead where it is largest
+
+
+class Why(IntEnum):
+    """Why a feature is NaN."""
+
+    MEASURED = 0
+    FEW_BEATS = 1
+    NO_P = 2
+    NO_BOUNDS = 3
+    IMPLAUSIBLE = 4
+    FEW_NORMAL = 5
+    UNIT = 6
+    NO_LEAD = 7
+    BAD_LEAD = 8
+    NO_LIMB_LEADS = 9
+
+
+REASONS = {
+    Why.FEW_BEATS: "too few consecutive beats",
+    Why.NO_P: "no P waves",
+    Why.NO_BOUNDS: "the wave's bounds were not found",
+    Why.IMPLAUSIBLE: "outside the plausible range",
+    Why.FEW_NORMAL: "too few normal-to-normal intervals",
+    Why.UNIT: "the values cannot be mV, so give their unit with --unit",
+    Why.NO_LEAD: "lead not recorded",
+    Why.BAD_LEAD: "lead flat, missing or too noisy",
+    Why.NO_LIMB_LEADS: "it needs two usable named limb leads",
+}
+
+
+@dataclass
+class Measured:
+    """N recordings.
+
+    Attributes:
+        beats: Their beats.
+        levels: (beats, leads, 9) from `measure_levels`; with no leads if no selected group needs them.
+        lead_names: One per lead.
+        fs: Hz.
+        in_mv: Per recording, False if its unit is known to be no voltage.
+        problems: By recording, why it has no beats at all.
+    """
+
+    beats: Beats
+    levels: np.ndarray
+    lead_names: Sequence[str]
+    fs: float
+    in_mv: np.ndarray
+    problems: dict[int, str] = field(default_factory=dict)
+    _lead_levels: np.ndarray | None = None
+
+    @property
+    def rr_ms(self) -> np.ndarray:
+        """Each beat's interval to the next; NaN for a last beat and across unreadable signal."""
+        return np.where(self.beats.unbroken, np.diff(self.beats.rpeaks, append=0) * 1000.0 / self.fs, np.nan)
+
+    @property
+    def lead_levels(self) -> np.ndarray:
+        """The median of `levels` over each recording's beats, (N, leads, 9); NaN under two beats."""
+        if self._lead_levels is None:
+            self._lead_levels = medians(self.levels, self.beats.offsets)
+            self._lead_levels[self.beats.counts < 2] = np.nan
+        return self._lead_levels
+
+    @property
+    def qrs_heights(self) -> np.ndarray:
+        """Peak to peak, (N, leads)."""
+        return self.lead_levels[:, :, levels.R] - np.minimum(
+            self.lead_levels[:, :, levels.Q], self.lead_levels[:, :, levels.S]
+        )
+
+    @property
+    def wrong_unit(self) -> np.ndarray:
+        """Per recording, whether its values cannot be mV."""
+        largest = np.fmax.reduce(self.qrs_heights, axis=1)
+        return ~self.in_mv | (largest > _PLAUSIBLE_QRS_MV[1]) | ((largest < _PLAUSIBLE_QRS_MV[0]) & (largest > 0))
+
+    @property
+    def usable_leads(self) -> np.ndarray:
+        """Whether each lead is usable at half of the beats or more, (N, leads)."""
+        totals = np.cumsum(
+            np.vstack([np.zeros(len(self.lead_names), np.int32), self.beats.usable_leads]), axis=0, dtype=np.int32
+        )
+        return 2 * np.diff(totals[self.beats.offsets], axis=0) >= np.maximum(self.beats.counts, 1)[:, None]

@@ -1,0 +1,1 @@
+"""Figures for papers, drawn with matplotlib and no global state."""

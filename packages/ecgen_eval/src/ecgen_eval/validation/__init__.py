@@ -1,0 +1,1 @@
+"""Scoring a backend against annotated records."""

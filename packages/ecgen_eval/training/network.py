@@ -1,0 +1,99 @@
+"""The delineator: a stem shared by all leads, a gated pool over leads, and a U-Net that runs once."""
+
+import io
+import warnings
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+STEM = 16
+DROPOUT = 0.15  # of whole channels: 200 annotated hearts are easily learnt by heart
+WIDTHS = (32, 48, 64, 80, 80)  # multiples of 16 fill ONNX Runtime's vector blocks
+TRACKS, SUBSAMPLES = 4, 4  # P, QRS, T and "readable", each at four times the trunk's 62.5 Hz
+
+
+def convolution(inputs: int, outputs: int, size: int, stride: int = 1, dilation: int = 1) -> nn.Module:
+    """Convolve along time. Two-dimensional, because only those get ONNX Runtime's fast kernels."""
+    padding = (dilation * (size - 1) + 1 - stride) // 2
+    layer = nn.Conv2d(inputs, outputs, (1, size), (1, stride), (0, padding), (1, dilation), bias=False)
+    return nn.Sequential(layer, nn.BatchNorm2d(outputs), nn.ReLU())
+
+
+def stretch(x: Tensor, factor: int) -> Tensor:
+    """Repeat each time step."""
+    return functional.interpolate(x, scale_factor=(1, factor))
+
+
+def pool(weighted: Tensor, weight: Tensor) -> Tensor:
+    """The weighted mean and the maximum over leads, so that any leads in any order will do."""
+    mean = weighted.sum(2, keepdim=True) / (weight.sum(2, keepdim=True) + 0.05)
+    return torch.cat([mean, weighted.amax(2, keepdim=True)], 1)
+
+
+class Delineator(nn.Module):
+    """Maps conditioned leads (N, 1, L, T) at 125 Hz to logits: tracks (N, 16, 1, T/2) and leads (N, 1, L, T/16)."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        # |filter(x)| with no bias makes the result exactly independent of each lead's polarity.
+        # A leaky ReLU of slope -1 is that absolute value in a form which fuses into the convolution.
+        filters = nn.Conv2d(1, 2 * STEM, (1, 14), (1, 2), (0, 6), bias=False)
+        self.stem = nn.Sequential(filters, nn.LeakyReLU(-1.0), convolution(2 * STEM, STEM, 3))
+        self.gate = nn.Sequential(
+            nn.AvgPool2d((1, 4)),
+            convolution(STEM, STEM, 4, stride=2),
+            convolution(STEM, STEM, 3, dilation=2),
+            convolution(STEM, STEM, 3, dilation=5),
+            nn.Conv2d(STEM, 1, 1),
+        )
+        pairs = list(zip(WIDTHS, WIDTHS[1:], strict=False))
+        self.first = convolution(2 * STEM, WIDTHS[0], 5)
+        self.down = nn.ModuleList(nn.Sequential(convolution(a, b, 4, stride=2), convolution(b, b, 3)) for a, b in pairs)
+        self.context = nn.ModuleList(convolution(WIDTHS[-1], WIDTHS[-1], 3, dilation=d) for d in (2, 4))
+        self.narrow = nn.ModuleList(convolution(b, a, 1) for a, b in pairs)
+        self.up = nn.ModuleList(convolution(a, a, 5) for a, _ in pairs)
+        self.head = nn.Conv2d(WIDTHS[0], TRACKS * SUBSAMPLES, (1, 3), padding=(0, 1))
+
+    def forward(self, leads: Tensor) -> tuple[Tensor, Tensor]:
+        """Return the logits of the tracks and of each lead being readable."""
+        weighted, weight, gate = self.weigh(leads)
+        return self.trunk(pool(weighted, weight)), gate
+
+    def weigh(self, leads: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Return each lead's features times its weight, that weight, and its logit."""
+        features = self.stem(leads)
+        gate = self.gate(features)
+        weight = stretch(torch.sigmoid(gate), 8)
+        return features * weight, weight, gate
+
+    def trunk(self, pooled: Tensor) -> Tensor:
+        """Return the logits of the tracks."""
+        x = self.first(pooled)
+        skips = []
+        for down in self.down:
+            skips.append(x)
+            x = functional.dropout2d(down(x), DROPOUT, self.training)
+        for context in self.context:
+            x = x + context(x)
+        for narrow, up in zip(reversed(self.narrow), reversed(self.up), strict=True):
+            x = up(stretch(narrow(x), 2) + skips.pop())
+        return self.head(x)
+
+
+def to_onnx(model: Delineator) -> bytes:
+    """Serialise the network for any number of recordings, leads and samples."""
+    file = io.BytesIO()
+    axes = {"leads": {0: "n", 2: "l", 3: "t"}, "tracks": {0: "n", 3: "half"}, "gates": {0: "n", 2: "l", 3: "steps"}}
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            model.eval(),
+            (torch.zeros(1, 1, 2, 256),),
+            file,
+            input_names=["leads"],
+            output_names=["tracks", "gates"],
+            dynamic_axes=axes,
+            opset_version=17,
+            dynamo=False,
+        )
+    return file.getvalue()
