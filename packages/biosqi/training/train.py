@@ -27,7 +27,7 @@ from biosqi.indicators.learned import Network, trust_quality
 MODELS = Path(__file__).resolve().parents[1] / "src/biosqi/models"
 SEED = 0
 EXAMPLES = {"ecg": 40_000, "ppg": 40_000, "resp": 40_000, "eeg": 40_000, "generic": 15_000}
-# Per set of people's labels: the total weight of its unusable and of its usable rows, where simulated damage has 1 each.
+# Per set of people's labels: the total weight of its unusable and its usable rows, where simulated damage has 1 each.
 # A window of a noisy CinC clip is often clean itself. BUT PPG's "good" means only that a rate could be read, so it
 # keeps its low natural share, and teaches the ranking but not the calibration.
 LABELLED_SHARES = {"ecg_cinc2011": (0.45, 0.55), "ecg_cinc2017": (0.4, 0.75), "ppg_butppg": (1.5, 0.3)}

@@ -99,7 +99,7 @@ def _known_loss(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
 
 
 def _self_labelled(corpus: dict[str, list[Record]], model: bytes) -> dict[str, list[Record]]:
-    """Label each unlabelled record from all its leads, and point MIT-BIH's cuts at the beats that the model gets wrong."""
+    """Label each unlabelled record from all its leads, and aim MIT-BIH's cuts at the model's mistakes."""
     network = open_network(model)
 
     def marks_of(signal: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
@@ -47,7 +48,7 @@ class Delineator(nn.Module):
             convolution(STEM, STEM, 3, dilation=5),
             nn.Conv2d(STEM, 1, 1),
         )
-        pairs = list(zip(WIDTHS, WIDTHS[1:], strict=False))
+        pairs = list(pairwise(WIDTHS))
         self.first = convolution(2 * STEM, WIDTHS[0], 5)
         self.down = nn.ModuleList(nn.Sequential(convolution(a, b, 4, stride=2), convolution(b, b, 3)) for a, b in pairs)
         self.context = nn.ModuleList(convolution(WIDTHS[-1], WIDTHS[-1], 3, dilation=d) for d in (2, 4))

@@ -16,9 +16,9 @@ from biocore import LazyRecording, SignalType, find_recordings, open_recordings
 from biocore.jobs import run_job
 from biocore.tasks import File, Outcome
 from biosqi.analysis import analyze
-from biosqi.saving import to_dict
 from biosqi.profiles import LIMITS
 from biosqi.result import AnalysisResult
+from biosqi.saving import to_dict
 from biosqi.views.tables import summary_frame, summary_rows, window_frame
 
 Tabulate = Callable[[Sequence[AnalysisResult]], pd.DataFrame]
@@ -118,9 +118,8 @@ def score_file(path: str, name: str, settings: Settings) -> ScoredFile:
         scored.summary.extend(row | {"note": note} for row in summary_rows(result))
     if not scored.results:
         first = scored.summary[0]
-        raise ValueError(
-            f"{name}: no channel can be judged; {first['channel']} is at {first['sample_rate']:g} Hz, and {first['note'].removeprefix('skipped: ')}"
-        )
+        why = f"{first['channel']} is at {first['sample_rate']:g} Hz, and {first['note'].removeprefix('skipped: ')}"
+        raise ValueError(f"{name}: no channel can be judged; {why}")
     return scored
 
 

@@ -52,9 +52,8 @@ class FusionModel:
             object.__setattr__(self, name, tuple(map(float, getattr(self, name))))
         x, y = self.calibration_x, self.calibration_y
         if not self.features or len(self.features) != len(self.weights):
-            raise ValueError(
-                f"features and weights must be non-empty and equally long; got {len(self.features)} and {len(self.weights)}"
-            )
+            counts = f"{len(self.features)} and {len(self.weights)}"
+            raise ValueError(f"features and weights must be non-empty and equally long; got {counts}")
         if not np.isfinite([*self.weights, self.intercept, self.missing_value, *x, *y]).all():
             raise ValueError("a model's numbers must be finite")
         if not 2 <= len(x) == len(y) or (np.diff([x, y]) < 0).any() or y[0] < 0 or y[-1] > 1:
@@ -72,7 +71,7 @@ class FusionModel:
         )
 
     def predict_rows(self, qualities: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Return the raw scores, calibrated scores and contributions of (rows, features) qualities, NaN where invalid."""
+        """Return raw scores, calibrated scores and contributions for (rows, features) qualities; NaN is invalid."""
         contributions = np.where(np.isnan(qualities), self.missing_value, qualities) * self.weights
         raw = 0.5 + 0.5 * np.tanh((self.intercept + contributions.cumsum(axis=1)[:, -1]) / 2)
         return raw, np.interp(raw, self.calibration_x, self.calibration_y), contributions
@@ -97,10 +96,9 @@ class FusionModel:
             if stored.get("format_version", 1) > _FORMAT_VERSION:
                 raise ValueError(f"model format {stored['format_version']} needs a newer biosqi")
             curve = stored.get("calibration", {"x": (0, 1), "y": (0, 1)})
-            required = (stored[key] for key in ("name", "features", "weights", "intercept"))
-            return cls(
-                *required, curve["x"], curve["y"], stored.get("missing_value", 0.5), stored.get("provenance", {})
-            )  # type: ignore[call-arg]
+            required = {key: stored[key] for key in ("name", "features", "weights", "intercept")}
+            optional = {key: stored[key] for key in ("missing_value", "provenance") if key in stored}
+            return cls(**required, calibration_x=curve["x"], calibration_y=curve["y"], **optional)
         except (KeyError, TypeError, AttributeError) as error:
             raise ValueError(f"a model needs a name, features, weights and an intercept ({error!r})") from error
 

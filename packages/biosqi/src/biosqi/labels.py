@@ -39,7 +39,7 @@ def read_labels(path: Path) -> pd.DataFrame:
         table = table.assign(**{end: table[f"{end}_seconds"] for end in ("start", "stop") if f"{end}_seconds" in table})
         if missing := [name for name in ("file", "start", "stop") if name not in table]:
             raise ValueError(
-                f"{path}: it needs the column {missing[0]!r} (file, channel, start, stop, label), or indicator qualities"
+                f"{path}: it needs indicator qualities, or file, start and stop; {missing[0]!r} is missing"
             )
     table = table.assign(
         label=labels.astype(int), **{name: numbers(table, name, path) for name in qualities or ("start", "stop")}

@@ -30,7 +30,7 @@ _ENOUGH_TO_BLAME = 0.03  # share of a failed window that is missing, flat or cli
 
 
 def judge(batch: WindowBatch, model: FusionModel, threshold: float) -> Columns:
-    """Return the indicators' columns with `score`, `calibrated_score`, `vetoed` and `cause` (an index into `CAUSES`)."""
+    """Return the indicators' columns with `score`, `calibrated_score`, `vetoed` and `cause` (in `CAUSES`)."""
     columns, absent = indicator_columns(batch), np.full(batch.n_rows, np.nan)
     qualities = np.array([columns.get(f"{name}.quality", absent) for name in model.features]).T
     raw, calibrated, _ = model.predict_rows(qualities)

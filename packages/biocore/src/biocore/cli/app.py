@@ -24,7 +24,7 @@ def make_app(name: str, description: str) -> typer.Typer:
     app = typer.Typer(
         name=name,
         help=description,
-        epilog="A research tool, not a medical device. Exit status: 0 done, 1 a check or some files failed, 2 bad input.",
+        epilog="A research tool, not a medical device. Exit status: 0 done, 1 a check or a file failed, 2 bad input.",
         add_completion=False,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
@@ -52,7 +52,7 @@ def guarded(command: Callable[..., None]) -> Callable[..., None]:
         progress.on_first_compile = lambda: tell("note", "compiling for this processor, which happens once per install")
         try:
             with progress_bars(), warnings.catch_warnings():
-                warnings.showwarning = lambda message, *details: tell("warning", message)  # type: ignore[assignment]
+                warnings.showwarning = lambda message, *details: tell("warning", message)
                 command(*args, **kwargs)
         except BrokenPipeError:
             raise

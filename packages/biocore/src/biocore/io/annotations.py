@@ -22,7 +22,7 @@ def write_wfdb_annotations(
     notes: Sequence[str] | None = None,
     **fields: np.ndarray,
 ) -> None:
-    """Write sorted marks, whole or not at all. The suffix names the annotator; `fields` are `subtype`, `chan` or `num`."""
+    """Write sorted marks. The suffix names the annotator; `fields` are `subtype`, `chan` or `num`."""
     import wfdb
 
     if path.suffix.lower() in _RECORD_SUFFIXES or not path.suffix:

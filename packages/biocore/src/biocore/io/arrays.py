@@ -161,7 +161,7 @@ def _open_matlab(path: Path) -> dict[str, StoredArray]:
     check_expansion(sum(8 * math.prod(shape) for _, shape, _ in scipy.io.whosmat(path)), path.stat().st_size)
 
     def flatten(fields: dict[str, Any], prefix: str) -> dict[str, StoredArray]:
-        arrays = {}
+        arrays: dict[str, StoredArray] = {}
         for key, value in fields.items():
             if isinstance(value, dict):
                 arrays |= flatten(value, f"{prefix}{key}/")

@@ -9,8 +9,8 @@ from biocore.types import SignalType
 _ELECTRODE = r"(fp|af|fc|ft|cp|tp|po|[fctpo])(z|10|[1-9])"
 # Whole words, digits aside. The first match wins: "Resp rate" and "ECG HR" are numbers derived from a waveform.
 _WORDS = {
-    SignalType.GENERIC: "e[om]g|loc|roc|chin|leg|eda|gsr|a?bp|art|pap|cvp|icp|s[ap]o|temp\\w*|acc\\w*|gyr\\w*|marker|event"
-    "|status|trigger|ambient|rate|bpm|hr|etco|battery|position|snore|perfusion",
+    SignalType.GENERIC: "e[om]g|loc|roc|chin|leg|eda|gsr|a?bp|art|pap|cvp|icp|s[ap]o|temp\\w*|acc\\w*|gyr\\w*"
+    "|marker|event|status|trigger|ambient|rate|bpm|hr|etco|battery|position|snore|perfusion",
     SignalType.ECG: "e[ck]g|ml(i{1,3})|mcl|electrocardiogram",
     SignalType.PPG: "ppg|pleth\\w*|bvp|pulse|cardiac|ir|red|green|infrared",
     SignalType.RESP: "resp\\w*|rsp|breath\\w*|capno\\w*|airflow|flow|thor\\w*|chest|abd\\w*|nasal|atmung|pzt|rip",

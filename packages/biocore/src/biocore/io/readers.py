@@ -163,7 +163,7 @@ def _part(
             return contents.read(indices, first + start, first + stop) if stop > start else np.empty((len(indices), 0))
 
     units = tuple(channel.unit or None for channel in channels)
-    metadata = contents.metadata | {contents.units_key: list(units), "channel_numbers": indices}
+    metadata: dict[str, Any] = contents.metadata | {contents.units_key: list(units), "channel_numbers": indices}
     if first:
         metadata["start_seconds"] = first / rate
         if "start_time" in metadata:

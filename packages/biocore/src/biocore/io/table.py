@@ -19,7 +19,8 @@ ROWS_PER_CHUNK = 1 << 17
 _LEAST_ROWS_TO_JUDGE = 50  # a shorter ramp could be a signal
 _TIME_NAME = re.compile(r"(?i)^t$|^t[_ ]\w+$|time|zeit|^temps|tiempo|^tempo|^tijd|^date|^datum|elapsed|clock|^epoch$")
 _COUNTER_NAME = re.compile(
-    r"(?i)(sample|row|frame|packet)s?[ _]?(#|n[or]\.?|num(ber)?|index|id|count(er)?)?|#|n?seq\w*|index|idx|counter|unnamed: ?0|n[or]\.?"
+    r"(?i)(sample|row|frame|packet)s?[ _]?(#|n[or]\.?|num(ber)?|index|id|count(er)?)?"
+    r"|#|n?seq\w*|index|idx|counter|unnamed: ?0|n[or]\.?"
 )
 _NO_WAVEFORM_NAME = re.compile(r"(?i)(?<![a-z])(rri?|ibi|ppi|nn|intervals?|stages?|hypnogram)(?![a-z])")
 
@@ -121,7 +122,7 @@ def _roles(rows: pd.DataFrame, heading: Heading) -> tuple[list[int], int | None,
 def _steady_step(column: pd.Series) -> float:
     """The usual step of a column that climbs as evenly as a clock, else 0."""
     steps = np.diff(column.iloc[:5000].dropna().to_numpy(float))
-    if not len(steps) or not (0 < steps).all() or not np.isfinite(steps).all():
+    if not len(steps) or not (steps > 0).all() or not np.isfinite(steps).all():
         return 0.0
     usual = float(np.median(steps))
     return usual if np.mean(np.abs(steps - usual) <= 0.51 * usual) > 0.8 else 0.0

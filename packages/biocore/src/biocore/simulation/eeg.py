@@ -6,7 +6,7 @@ from biocore.simulation.noise import Seed, band_noise
 from biocore.types import Recording, SignalType
 
 # Each rhythm: low Hz, high Hz, RMS in uV, and how strongly it waxes and wanes.
-_RHYTHMS = {
+_RHYTHMS: dict[str, list[tuple[float, float, float, float]]] = {
     "awake": [(8, 12, 4, 0.3), (15, 28, 3, 0.2)],
     "alpha": [(9.3, 10.7, 18, 0.35), (18, 22, 2.5, 0.2)],
     "spindles": [(4, 7, 9, 0.2), (12.3, 13.7, 5, 0.8), (0.7, 3, 12, 0.2)],

@@ -13,7 +13,8 @@ Labels = Annotated[
     Path,
     Argument(
         metavar="LABELS",
-        help="A table of file, channel, start, stop, label and optionally subject; or that of score --indicators with a label column.",
+        help="A table of file, channel, start, stop, label and optionally subject; "
+        "or that of score --indicators with a label column.",
     ),
 ]
 Recordings = Annotated[
@@ -82,9 +83,8 @@ def evaluate(
         rows = rows.groupby(["interval", "channel"]).agg({"label": "first", "subject": "first", "score": "mean"})
     truth, scores = rows.label.to_numpy(int), rows.score.to_numpy()
     figures = evaluation.evaluate(truth, scores, rows.subject.to_numpy(), scoring.threshold, seed)
-    say(
-        f"{len(rows)} {'intervals' if by_interval else 'windows'}, {truth.sum()} of them usable; low and high bound a 95% interval"
-    )
+    kind = "intervals" if by_interval else "windows"
+    say(f"{len(rows)} {kind}, {truth.sum()} of them usable; low and high bound a 95% interval")
     show_table(figures, decimals=3)
     if output:
         write_table(figures, output)

@@ -72,7 +72,7 @@ def _cut_beats(
 
 
 @kernel
-def _dot(beats: np.ndarray, a: int, b: int) -> float:
+def _dot(beats: np.ndarray, a: int, b: int) -> np.floating:
     total = np.float32(0.0)
     for k in range(_POINTS):
         total += beats[a, k] * beats[b, k]

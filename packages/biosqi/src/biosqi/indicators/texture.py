@@ -11,7 +11,7 @@ from biosqi.profiles import Band
 
 
 class Copies(NamedTuple):
-    """How a type is analysed. Its bands lie under the Nyquist rate of ordinary devices, so their rate does not matter."""
+    """How a type is analysed. Its bands lie under ordinary devices' Nyquist rates, so the rate does not matter."""
 
     rate: float
     bands: tuple[Band, ...]  # the waveform; the band in which its events stand out; a band where noise does
@@ -37,7 +37,7 @@ def describe(batch: WindowBatch, band: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def part_powers(batch: WindowBatch, powers: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Group the moments of (..., moments) into parts about a cycle long; return their mean, least and greatest power."""
+    """Group (..., moments) into parts about a cycle long; return their mean, least and greatest power."""
     n = powers.shape[-1]
     parts = max(1, round(n / COPIES[batch.profile.signal_type].moments_per_part))
     starts = np.arange(parts) * n // parts

@@ -11,6 +11,8 @@ from biocore.dsp import covered, merge_spans
 from biosqi.verdict import CAUSES
 
 if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
     from biosqi.result import AnalysisResult
 
 STATES = (*CAUSES, "not_assessed")
@@ -43,18 +45,11 @@ class Pieces(NamedTuple):
         return merge_spans(np.stack([self.edges[:-1], self.edges[1:]], axis=1)[self.state == 0])
 
 
-def pieces(result: AnalysisResult, channel: int, extra_edges: np.ndarray | None = None) -> Pieces:
+def pieces(result: AnalysisResult, channel: int, extra_edges: ArrayLike = ()) -> Pieces:
     """Cut one channel into pieces, also at `extra_edges`."""
     table, faults = result.table, result.faults[result.faults[:, 0] == channel]
     starts, stops = table.bounds[:, 1], table.bounds[:, 2]
-    cuts = [
-        [0, result.n_samples],
-        starts,
-        stops,
-        faults[:, 1],
-        faults[:, 2],
-        [0] if extra_edges is None else extra_edges,
-    ]
+    cuts = [np.array([0, result.n_samples]), starts, stops, faults[:, 1], faults[:, 2], np.asarray(extra_edges)]
     edges = np.sort(np.concatenate(cuts).astype(np.int64))
     edges = edges[np.diff(edges, prepend=-1) > 0]
     first, last = np.searchsorted(stops, edges[:-1], side="right"), np.searchsorted(starts, edges[:-1], side="right")

@@ -73,9 +73,8 @@ def compare(
         sets[0],
         sets[1:],
         train=_load(train, loading, None) if train else None,
-        labels=labels
-        and [load_labels(path, dataset, label_column) for path, dataset in zip(labels, sets, strict=True)],
-        embeddings=embeddings and [np.load(path, allow_pickle=False)[:max_samples] for path in embeddings],
+        labels=[load_labels(path, sets[k], label_column) for k, path in enumerate(labels or ())],
+        embeddings=[np.load(path, allow_pickle=False)[:max_samples] for path in embeddings or ()],
         seed=seed,
         n_jobs=jobs,
     )
@@ -119,9 +118,8 @@ def _load(path: str, loading: Loading, max_samples: int | None) -> "ECGDataset":
 
 def _show(comparisons: Sequence["Comparison"]) -> None:
     for one in comparisons:
-        say(
-            f"{one.label}: {len(one.synthetic)} synthetic against {len(one.real)} real recordings, {len(one.findings) or 'no'} findings"
-        )
+        sizes = f"{len(one.synthetic)} synthetic against {len(one.real)} real recordings"
+        say(f"{one.label}: {sizes}, {len(one.findings) or 'no'} finding{'s' * (len(one.findings) != 1)}")
         for finding in one.findings:
             say(f"  {finding.kind}: {finding.message}")
         for note in one.notes:

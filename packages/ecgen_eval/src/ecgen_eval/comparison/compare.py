@@ -46,9 +46,10 @@ def compare(
         seed: Seeds every random draw.
         n_jobs: Cores to use; all by default. The result does not depend on it.
     """
-    return compare_many(real, [synthetic], train=train, labels=labels, embeddings=embeddings, seed=seed, n_jobs=n_jobs)[
-        0
-    ]
+    (result,) = compare_many(
+        real, [synthetic], train=train, labels=labels, embeddings=embeddings, seed=seed, n_jobs=n_jobs
+    )
+    return result
 
 
 def compare_many(
@@ -61,7 +62,7 @@ def compare_many(
     seed: int = 0,
     n_jobs: int | None = None,
 ) -> list[Comparison]:
-    """Like `compare` for each generator, measuring the real sets once. `labels` and `embeddings` start with the real set's."""
+    """`compare` for each generator, measuring the real sets once. `labels` and `embeddings` start with `real`'s."""
     sets = [real, *generators]
     classes = [np.where(pd.isna(own), "", own).astype(str) for own in _per_set("labels", labels, sets)]
     points = [own.reshape(len(own), -1) for own in _per_set("embeddings", embeddings, sets)]
@@ -88,10 +89,9 @@ def compare_many(
 
 def _per_set(name: str, arrays: Sequence[ArrayLike] | None, sets: Sequence[ECGDataset]) -> list[np.ndarray]:
     own = [np.atleast_1d(np.asarray(array, object if name == "labels" else np.float64)) for array in arrays or ()]
-    if own and [len(array) for array in own] != [dataset.n_samples for dataset in sets]:
-        raise ValueError(
-            f"{name} must have one entry per recording, {[d.n_samples for d in sets]}; got {[len(array) for array in own]}"
-        )
+    wanted, given = [dataset.n_samples for dataset in sets], [len(array) for array in own]
+    if own and given != wanted:
+        raise ValueError(f"{name} must have one entry per recording, {wanted}; got {given}")
     return own
 
 
@@ -147,7 +147,8 @@ def _compare(
 
 def _sample_size(real: Profile, synthetic: Profile) -> Iterator[Test]:
     n_real, n_synthetic = int(real["measurable"].sum()), len(synthetic)
-    message = f"Too few recordings to judge: {n_real} measurable real and {n_synthetic} synthetic, where each set needs {LEAST_RECORDINGS}"
+    counts = f"{n_real} measurable real and {n_synthetic} synthetic"
+    message = f"Too few recordings to judge: {counts}, where each set needs {LEAST_RECORDINGS}"
     yield score(
         "sample_size",
         "recordings",

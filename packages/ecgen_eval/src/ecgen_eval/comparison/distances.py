@@ -13,7 +13,8 @@ def squared_distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 def frechet_distance(first: np.ndarray, second: np.ndarray) -> float:
     """Return the squared Fréchet distance between Gaussians fitted to the clouds, as in FID."""
     # With centred clouds A and B, the trace of the root of the covariances' product is the nuclear norm of A B'.
-    a, b = (np.linalg.qr((cloud - cloud.mean(axis=0)) / np.sqrt(len(cloud) - 1), mode="r") for cloud in (first, second))
+    centred = [(cloud - cloud.mean(axis=0)) / np.sqrt(len(cloud) - 1) for cloud in (first, second)]
+    a, b = (np.asarray(np.linalg.qr(cloud, mode="r")) for cloud in centred)
     shift = np.square(first.mean(axis=0) - second.mean(axis=0)).sum()
     return float(max(shift + np.square(a).sum() + np.square(b).sum() - 2 * np.linalg.norm(a @ b.T, "nuc"), 0))
 

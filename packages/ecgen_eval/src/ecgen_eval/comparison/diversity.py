@@ -69,11 +69,12 @@ def diversity(real: np.ndarray, synthetic: np.ndarray, rng: np.random.Generator)
         ),
         (
             found[1] < level[1] - 0.2,
-            f"The synthetic set covers {found[1]:.0%} of the real one, where as many real recordings cover {level[1]:.0%}",
+            f"The synthetic set covers {found[1]:.0%} of the real one; as many real recordings cover {level[1]:.0%}",
         ),
         (
             found[2] < 0.6 * level[2],
-            f"Mode collapse: synthetic recordings are {found[2] / (level[2] or 1):.0%} as far from their nearest neighbour as real ones are",
+            f"Mode collapse: synthetic recordings are {found[2] / (level[2] or 1):.0%} as far "
+            "from their nearest neighbour as real ones are",
         ),
         (
             found[3] > level[3] + 0.05,

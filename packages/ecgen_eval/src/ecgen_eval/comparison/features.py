@@ -48,16 +48,21 @@ def distributions(real: Profile, synthetic: Profile, rng: np.random.Generator) -
             ]
         )
         row = {
-            **{"section": measure.section, "measure": measure.name, "unit": measure.unit},
-            **{"n_real": len(ours), "n_synthetic": len(theirs), "real_mean": ours.mean(), "real_sd": ours.std(ddof=1)},
-            **{
-                "synthetic_mean": theirs.mean(),
-                "synthetic_sd": theirs.std(ddof=1),
-                "difference": difference,
-                "low": low,
-                "high": high,
-            },
-            **{"wasserstein": distance, "real_wasserstein": level, "margin": measure.margin},
+            "section": measure.section,
+            "measure": measure.name,
+            "unit": measure.unit,
+            "n_real": len(ours),
+            "n_synthetic": len(theirs),
+            "real_mean": ours.mean(),
+            "real_sd": ours.std(ddof=1),
+            "synthetic_mean": theirs.mean(),
+            "synthetic_sd": theirs.std(ddof=1),
+            "difference": difference,
+            "low": low,
+            "high": high,
+            "wasserstein": distance,
+            "real_wasserstein": level,
+            "margin": measure.margin,
         }
         p = min(1, 2 * min(p, stats.ks_2samp(ours, theirs, method="asymp").pvalue))
         yield Test(
@@ -78,11 +83,12 @@ def _describe(measure: Measure, row: dict) -> str:
         return f"{name} is spread differently: {spread}, Wasserstein distance {row['wasserstein']:.{digits}f}"
     low, high = sorted(np.abs([row["low"], row["high"]]))
     word = measure.more if row["difference"] > 0 else measure.less
-    return f"{name} is {abs(row['difference']):.{digits}f} {measure.unit} {word}, 95% CI {low:.{digits}f} to {high:.{digits}f}"
+    interval = f"95% CI {low:.{digits}f} to {high:.{digits}f}"
+    return f"{name} is {abs(row['difference']):.{digits}f} {measure.unit} {word}, {interval}"
 
 
 def separability(real: Profile, synthetic: Profile, rng: np.random.Generator) -> Iterator[Test]:
-    """Train a forest to tell the sets apart, on measures blurred so that differences under their margins stay hidden."""
+    """Train a forest to tell the sets apart, on measures blurred to hide differences under their margins."""
     values, margins = measure_values(real, synthetic), np.array([measure.margin for measure in real.measures])
     ours, theirs = (
         np.column_stack([filled(own, values[0]) + rng.normal(0, margins / 2, own.shape), ~profile["measurable"]])[

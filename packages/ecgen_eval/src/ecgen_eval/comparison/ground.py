@@ -57,7 +57,7 @@ def common_ground(sets: Sequence[ECGDataset]) -> tuple[Ground, list[str]]:
     ground = Ground(leads, fs, seconds, _CUTOFF * fs if max(rates) > fs else None)
     if ground.cutoff:
         notes.append(
-            f"The rates ({_listed(rates)} Hz) were brought to {fs:g} Hz, all through the same {ground.cutoff:.0f} Hz low-pass."
+            f"The rates ({_listed(rates)} Hz) were brought to {fs:g} Hz through one {ground.cutoff:.0f} Hz low-pass."
         )
     if max(d.duration_sec for d in sets) > seconds:
         notes.append(

@@ -48,8 +48,9 @@ def memorisation(
         [[len(copies), len(synthetic) - len(copies)], [alike, len(outside) - alike]], alternative="greater"
     ).pvalue
     message = (
-        f"{len(copies)} of {len(synthetic)} synthetic recordings ({len(copies) / len(synthetic):.1%}) are copies of training recordings, "
-        f"with a correlation over {1 - limit:.3f}; {alike or 'none'} of {len(outside)} real ones from outside it are as close"
+        f"{len(copies)} of {len(synthetic)} synthetic recordings ({len(copies) / len(synthetic):.1%}) "
+        f"are copies of training recordings, with a correlation over {1 - limit:.3f}; "
+        f"{alike or 'none'} of {len(outside)} real ones from outside it are as close"
     )
     certain = len(copies) > 0 and (not alike or p < COPY_ALPHA)
     yield score(
@@ -120,7 +121,7 @@ def _best_matches(
 
 
 def _correlate(queries: np.ndarray, candidates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The best correlation of (Q, L, T) with (Q, C, L, T) at any shift that overlaps half of them, and that shift in s."""
+    """The best correlation of (Q, L, T) with (Q, C, L, T) at any shift that overlaps half, and that shift in s."""
     n = min(queries.shape[-1], candidates.shape[-1])
     first, second = queries[:, None, :, :n].astype(np.float32), candidates[..., :n].astype(np.float32)
     size, lags = fft.next_fast_len(n + n // 2, real=True), np.arange(-(n // 2) * _FINER, (n // 2) * _FINER)

@@ -74,11 +74,9 @@ def profile(dataset: ECGDataset, ground: Ground, with_sketches: bool, n_jobs: in
     size = max(1, int(_VALUES_PER_BATCH / (dataset.n_leads * ground.seconds * dataset.fs)))
     batches = np.split(np.arange(dataset.n_samples), range(size, dataset.n_samples, size))
     columns: dict[str, np.ndarray] = {}
-    for records, (measures, part) in zip(
-        batches,
-        thread_map(lambda records: _measure(ground.read(dataset, records), ground, with_sketches), batches, n_jobs),
-        strict=True,
-    ):  # noqa: B007
+    parts = thread_map(lambda records: _measure(ground.read(dataset, records), ground, with_sketches), batches, n_jobs)
+    for records in batches:
+        measures, part = next(parts)
         for name, values in (part | {"record": records}).items():
             if name not in columns:
                 columns[name] = np.empty((dataset.n_samples, *values.shape[1:]), values.dtype)

@@ -41,7 +41,8 @@ def train_on_synthetic(
             from_synthetic.append(theirs[in_synthetic[:n]])
         aucs.append([_auc(training, tested) for training in (from_synthetic, from_real)])
     (auc, level), spread = np.mean(aucs, axis=0), np.diff(aucs, axis=1).std(ddof=1)
-    message = f"A classifier trained on the synthetic classes reaches AUC {auc:.2f} on real recordings, against {level:.2f} trained on real ones"
+    message = f"A classifier trained on the synthetic classes reaches AUC {auc:.2f} on real recordings"
+    message += f", against {level:.2f} trained on real ones"
     p = stats.t.sf((level - auc) / (spread + 0.005), 3 * _DRAWS)
     yield score(
         "features",

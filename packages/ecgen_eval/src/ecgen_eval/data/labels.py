@@ -17,8 +17,8 @@ _NAME_COLUMNS = ("record", "file", "filename", "file_name", "name", "filename_hr
 def load_labels(path: str | os.PathLike[str], dataset: ECGDataset, column: str | None = None) -> np.ndarray:
     """Return each recording's class, or "" where it has none.
 
-    Rows are matched by a `record` or `file` column, or else taken in order. `column` is `label` by default; for PTB-XL's
-    `ptbxl_database.csv` the default is the likeliest diagnostic superclass.
+    Rows are matched by a `record` or `file` column, or else taken in order. `column` is `label` by default; for
+    PTB-XL's `ptbxl_database.csv` the default is the likeliest diagnostic superclass.
     """
     path = Path(path)
     if column is None and path.name.lower() == "ptbxl_database.csv":

@@ -16,7 +16,7 @@ _P_LEVEL = 0.15  # of the wave's height
 def delineate_recording(
     recording: ArrayLike, rpeaks: ArrayLike, fs: float, method: str = "prominence", pt_waves: bool = True
 ) -> Waves | None:
-    """Return the wave points of (leads, samples) or (samples,) at `rpeaks`, as medians over leads; `None` for no beats."""
+    """Return the wave points of (leads, samples) or (samples,), as medians over leads; `None` for no beats."""
     from scipy.ndimage import uniform_filter1d
 
     leads, peaks = np.atleast_2d(np.asarray(recording, dtype=np.float64)), np.asarray(rpeaks, dtype=np.int64)

@@ -62,11 +62,10 @@ class Measurer:
                 beats = self.backend.delineate_batch(recordings, fs, self.primary)
             except Exception as error:
                 raise _BackendError(describe(error)) from error
-            for k in np.flatnonzero(beats.counts == 0):
+            for k in np.flatnonzero(beats.counts == 0).tolist():
                 silent.setdefault(k, []).append(_why_no_beats(recordings[k], fs))
-            return beats, measure_levels(recordings, beats, fs) if self.with_levels else np.empty(
-                (len(beats.rpeaks), 0, 9)
-            )
+            no_levels = np.empty((len(beats.rpeaks), 0, 9))
+            return beats, measure_levels(recordings, beats, fs) if self.with_levels else no_levels
 
         try:
             beats, levels = (
@@ -81,11 +80,8 @@ class Measurer:
                 levels,
                 {int(records[0]): f"the backend failed: {error}"},
             )
-        return (
-            beats,
-            levels,
-            {int(records[k]): min(silent.get(k, ["no beats"])) for k in np.flatnonzero(beats.counts == 0)},
-        )
+        without_beats = np.flatnonzero(beats.counts == 0).tolist()
+        return beats, levels, {int(records[k]): min(silent.get(k, ["no beats"])) for k in without_beats}
 
 
 class _BackendError(Exception):

@@ -36,7 +36,7 @@ def check_delineation_method(method: str) -> str:
 
 @cache
 def has_detector(method: str) -> bool:
-    """Return whether NeuroKit2 knows a detector. It publishes no list, but refuses a name before it looks at a signal."""
+    """Return whether NeuroKit2 knows a detector. It has no list, but refuses a name before it reads a signal."""
     with _neurokit() as nk, suppress(Exception):
         try:
             nk.ecg_findpeaks(np.sin(np.arange(300.0)), sampling_rate=100, method=method)

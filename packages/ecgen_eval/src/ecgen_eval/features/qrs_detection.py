@@ -36,6 +36,6 @@ def check_rpeak_method(method: str) -> str:
     """Return the method in lower case, or raise if there is no detector of that name."""
     if method.lower() not in ("scipy", "native") and not neurokit.has_detector(method.lower()):
         raise ValueError(
-            f"the R-peak method must be scipy, native or one of NeuroKit2's, such as neurokit or pantompkins1985; got {method!r}"
+            f"the R-peak method must be scipy, native or NeuroKit2's, such as pantompkins1985; got {method!r}"
         )
     return method.lower()

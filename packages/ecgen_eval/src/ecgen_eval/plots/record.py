@@ -40,7 +40,7 @@ def plot_record(
     backend: str | None = None,
     lead_for_intervals: str = "II",
 ) -> Figure:
-    """Draw `seconds` of a recording from `start`, measure that stretch, and save it to `path` (PNG, SVG or PDF) if given."""
+    """Draw and measure `seconds` of a recording from `start`; save it to `path` (PNG, SVG or PDF) if given."""
     if not 0 <= index < dataset.n_samples:
         raise ValueError(f"index must be from 0 to {dataset.n_samples - 1}; got {index}")
     length, fs = int(dataset.lengths[index]), dataset.fs
@@ -56,8 +56,8 @@ def plot_record(
 
     paper = np.array([data.shape[2] / fs * MM_PER_SECOND, ROW_MM * (dataset.n_leads + 0.5)]) / _MM_PER_INCH
     size = np.array([max(paper[0], 5.5) + 4.2, max(paper[1], 3.6) + 1.2])
-    figure = Figure(size)
-    strip = figure.add_axes((0.7 / size[0], 1 - (0.7 + paper[1]) / size[1], *(paper / size)))  # type: ignore[arg-type]
+    figure = Figure(tuple(size))
+    strip = figure.add_axes((0.7 / size[0], 1 - (0.7 + paper[1]) / size[1], *(paper / size)))
     _draw_waves(strip, draw_paper(strip, scale * data[0], fs, dataset.lead_names, start=start), batch.beats, fs)
     strip.set_xlabel(f"seconds; 25 mm/s, {'10 mm/mV' if scale == 1 else 'amplitude in an unknown unit'}", fontsize=8)
     figure.text(

@@ -59,9 +59,8 @@ def validate(
             tally.add(beats, marks, fs, unmarked=unmarked)
         progress.report("records", done, len(found))
     if not n_records:
-        raise ValueError(
-            f"no record has a .{annotator or ' or .'.join(_USUAL_ANNOTATORS)} file; name the suffix with annotator= (--annotator)"
-        )
+        suffixes = annotator or " or .".join(_USUAL_ANNOTATORS)
+        raise ValueError(f"no record has a .{suffixes} file; name the suffix with annotator= (--annotator)")
     table = tally.table()
     table.attrs["n_records"] = n_records
     return table
@@ -105,7 +104,7 @@ def _read(file: Path) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _unmarked(marks: np.ndarray, flutter: np.ndarray, sparse: bool) -> np.ndarray:
-    """Where an extra beat is no error: in flutter or, as the QT Database marks only some beats, between far-apart ones."""
+    """Where an extra beat is no error: in flutter, or between far-apart beats if only some are marked."""
     if not sparse or len(marks) < 2 or np.isnan(marks[:, 1:]).all():
         return flutter
     gaps = np.stack([marks[:-1, 0], marks[1:, 0]], axis=1)

@@ -19,7 +19,7 @@ TOLERANCE_SECONDS = 0.15  # ANSI/AAMI EC57's window for matching a beat
 
 
 def read_marks(path: Path) -> tuple[np.ndarray, np.ndarray]:
-    """Return one annotation file's marks, and its (start, stop) spans of ventricular flutter, where beats are not marked."""
+    """Return a file's marks, and its (start, stop) spans of ventricular flutter, where beats are not marked."""
     import wfdb
 
     annotation = wfdb.read_annotations(path.absolute())

@@ -1,1 +1,1 @@
-"""Text tables: `dialect` finds how cells are written, `layout` where the table is, `devices` what is known in advance."""
+"""Text tables: `dialect` finds how cells are written, `layout` where the table is, `devices` what is left unsaid."""

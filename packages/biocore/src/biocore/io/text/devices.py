@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from biocore.io.channel_types import guess_type
 from biocore.io.text.dialect import Dialect
@@ -114,7 +115,7 @@ def _bids(lines: Lines, path: Path) -> Convention | None:
     """The names and the rate are in JSON files beside or above it whose name has a subset of its entities."""
     if not (match := re.fullmatch(r"(.*_(physio|stim))\.tsv(\.gz)?", path.name)):
         return None
-    entities, facts = set(match[1].split("_")), {}
+    entities, facts = set(match[1].split("_")), dict[str, Any]()
     for folder in reversed(path.absolute().parents[:4]):
         for sidecar in sorted(folder.glob(f"*{match[2]}.json"), key=lambda file: len(file.name)):
             if set(sidecar.stem.split("_")) <= entities:

@@ -3,10 +3,10 @@
 import numpy as np
 import onnxruntime
 
+from ecgen_eval.features.beats import P_OFF, P_ON, P_PEAK, QRS_OFF, QRS_ON, T_OFF, T_ON, T_PEAK, Beats
 from ecgen_eval.features.native.conditioning import RATE, band_limit, condition
 from ecgen_eval.features.native.decoding import TRACK_RATE, decode
 from ecgen_eval.features.native.peaks import main_deflections, wave_peaks
-from ecgen_eval.features.beats import P_OFF, P_ON, P_PEAK, QRS_OFF, QRS_ON, T_OFF, T_ON, T_PEAK, Beats
 
 _GATE_STEP = 16  # input samples per lead verdict
 _SAMPLES_PER_RUN = 32_000  # over all leads: the activations then stay in the processor's cache
