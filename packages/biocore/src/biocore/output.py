@@ -1,5 +1,6 @@
 """Writing results: files appear whole or not at all, and users' text stays text."""
 
+import glob
 import os
 import re
 import secrets
@@ -42,6 +43,12 @@ def whole_file(path: str | os.PathLike[str]) -> Iterator[Path]:
             raise OSError(error.errno, os.strerror(error.errno), str(path)) from error
         raise
     finally:
+        draft.unlink(missing_ok=True)
+
+
+def remove_drafts(path: Path) -> None:
+    """Delete what a killed `whole_file(path)` left behind."""
+    for draft in path.parent.glob(f".{'[0-9a-f]' * 8}.{glob.escape(path.name[-100:])}"):
         draft.unlink(missing_ok=True)
 
 

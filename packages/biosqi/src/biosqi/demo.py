@@ -1,5 +1,7 @@
 """Five simulated minutes of four signals, with damage at known times."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from biocore import Recording
@@ -27,16 +29,9 @@ def demo_recordings() -> list[Recording]:
     for recording in clean:
         signal = recording.data[0]
         for kind, start, stop in DAMAGE[recording.signal_type.value]:
-            change = add_artifact(recording.data[0], recording.sample_rate, kind, strength=4, start=start, stop=stop)
-            signal = np.where(change == recording.data[0], signal, change)
-        spoilt.append(
-            Recording(
-                signal,
-                recording.sample_rate,
-                recording.channel_names,
-                recording.signal_type,
-                "simulated",
-                units=recording.units,
+            change = add_artifact(
+                recording.data[0], recording.sample_rate, kind, strength=4, start=start, stop=stop, seed=start
             )
-        )
+            signal = np.where(change == recording.data[0], signal, change)
+        spoilt.append(replace(recording, data=signal, source="simulated"))
     return spoilt

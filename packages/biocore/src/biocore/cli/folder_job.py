@@ -14,6 +14,7 @@ from biocore.cli.options import Running
 from biocore.cli.terminal import tell
 from biocore.io.discovery import find_recordings
 from biocore.jobs import dask_executor, run_job
+from biocore.output import remove_drafts
 from biocore.parallel import Result, thread_map
 from biocore.tasks import File, Outcome, split_into_tasks
 
@@ -52,16 +53,19 @@ def folder_job(
     work: Callable[[Sequence[File]], Outcome],
     paths: Sequence[str],
     running: Running,
-    output: Path | None,
+    outputs: Sequence[Path | None],
     settings: Mapping[str, Any],
 ) -> Iterator[Iterator[Outcome]]:
     """Yield the outcomes, printing their notes and failures. Write the outputs inside the block.
 
     If every file fails, iterating ends the command with status 2; if only some, leaving the block ends it with 1.
     """
-    if running.resume and not output:
+    targets = [path for path in outputs if path]
+    if running.resume and not targets:
         raise ValueError("--resume needs the --output of the interrupted job")
-    checkpoint = Checkpoint(output, settings, running.resume) if output else None
+    checkpoint = Checkpoint(targets[0], settings, running.resume) if targets else None
+    for target in targets:
+        remove_drafts(target)
     failures: dict[str, str] = {}
     with dask_executor(running.scheduler) as executor:
         outcomes = run_job(work, paths, n_jobs=running.jobs, executor=executor, checkpoint=checkpoint, processes=True)

@@ -53,7 +53,7 @@ def score(
         json_rows if saves_results else partial(window_frame, indicators=indicators) if output else None,
     )
     job = fingerprint(chosen, rows=[saves_results, indicators, bool(output)])
-    with folder_job(work, find_inputs(paths, [output, summary]), running, output or summary, job) as outcomes:
+    with folder_job(work, find_inputs(paths, [output, summary]), running, [output, summary], job) as outcomes:
         with ExitStack() as stack:
             rows = totals.take(outcomes, stack.enter_context(table_writer(summary)) if summary else None)
             if saves_results:
@@ -110,7 +110,9 @@ def segments(
         return
     work = partial(score_task, chosen, partial(segment_rows, best=best_channel, **tidying))
     with (
-        folder_job(work, found, running, output, fingerprint(chosen, best_channel=best_channel, **tidying)) as outcomes,
+        folder_job(
+            work, found, running, [output], fingerprint(chosen, best_channel=best_channel, **tidying)
+        ) as outcomes,
         ExitStack() as stack,
     ):
         write = stack.enter_context(table_writer(output)) if output else None

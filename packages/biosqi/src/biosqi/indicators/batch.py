@@ -63,7 +63,8 @@ class WindowBatch:
 
     def band_powers(self, edges: tuple[float, ...]) -> np.ndarray:
         """Return the share of each row's variance between successive `edges` in Hz, as (rows, bands)."""
-        below = self._power_below[:, _bins(edges, self.resolution, self.spectrum.shape[1])]
+        # `take` keeps rows contiguous, so that later sums round the same way for any number of rows.
+        below = self._power_below.take(_bins(edges, self.resolution, self.spectrum.shape[1]), axis=1)
         return below[:, 1:] - below[:, :-1]
 
     def power(self, low: float, high: float) -> np.ndarray:

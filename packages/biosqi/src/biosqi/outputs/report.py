@@ -88,7 +88,6 @@ def _section(parts: Sequence[Scored], n_sections: int) -> dict[str, Any]:
         "results": results,
         "timeline": timeline_spec(results, MOST_POINTS // n_sections),
         "channels": channels,
-        "states": [state for state in STATES if any(state in channel["totals"] for channel in channels)],
     }
 
 

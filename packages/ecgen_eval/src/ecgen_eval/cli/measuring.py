@@ -65,7 +65,7 @@ def features(
         "backend": [extractor.backend.name, vars(extractor.backend)],
     }
     first, n_rows, n_without_beats = [], 0, 0
-    with folder_job(partial(extract_task, job), found[:max_samples], running, output or beats, settings) as outcomes:
+    with folder_job(partial(extract_task, job), found[:max_samples], running, [output, beats], settings) as outcomes:
         with ExitStack() as stack:
             writers = {
                 name: stack.enter_context(table_writer(path))
@@ -96,7 +96,7 @@ def show_features(parts: list["pd.DataFrame"], columns: list[str]) -> None:
 
     table = pd.concat(parts)
     shown = table[[*_SHOWN[:2], *(columns or _SHOWN[2:])]]
-    reasons = table.reason.str.replace(r" \([^)]*\)|; lead not recorded.*", "", regex=True).where(
+    reasons = table.reason.str.replace(r" \([^)]*\)|; lead (not recorded|flat).*", "", regex=True).where(
         shown.isna().any(axis=1), ""
     )
     show_table(shown.assign(reason=reasons) if reasons.any() else shown, decimals=2 if columns else 0)

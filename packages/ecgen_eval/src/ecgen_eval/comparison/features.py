@@ -1,6 +1,7 @@
 """How each measure's distribution differs, and how well a classifier tells the sets apart."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from scipy import stats
@@ -34,12 +35,12 @@ def filled(values: np.ndarray, reference: np.ndarray) -> np.ndarray:
 
 
 def distributions(real: Profile, synthetic: Profile, rng: np.random.Generator) -> Iterator[Test]:
-    """Test each measure's mean (Welch) and distribution (Kolmogorov-Smirnov); its size is the Wasserstein distance."""
+    """Test each measure's distribution; the size of a difference is the Wasserstein distance."""
     for measure, *both in zip(real.measures, *(values.T for values in measure_values(real, synthetic)), strict=True):
         ours, theirs = (values[np.isfinite(values)] for values in both)
         if min(len(ours), len(theirs)) < _LEAST_VALUES:
             continue
-        difference, low, high, p = mean_difference(ours, theirs)
+        difference, low, high, _ = mean_difference(ours, theirs)
         distance = stats.wasserstein_distance(ours, theirs)
         level = np.mean(
             [
@@ -47,33 +48,25 @@ def distributions(real: Profile, synthetic: Profile, rng: np.random.Generator) -
                 for _ in range(_RESAMPLES)
             ]
         )
-        row = {
-            "section": measure.section,
-            "measure": measure.name,
-            "unit": measure.unit,
-            "n_real": len(ours),
-            "n_synthetic": len(theirs),
-            "real_mean": ours.mean(),
-            "real_sd": ours.std(ddof=1),
-            "synthetic_mean": theirs.mean(),
-            "synthetic_sd": theirs.std(ddof=1),
-            "difference": difference,
-            "low": low,
-            "high": high,
-            "wasserstein": distance,
-            "real_wasserstein": level,
-            "margin": measure.margin,
-        }
-        p = min(1, 2 * min(p, stats.ks_2samp(ours, theirs, method="asymp").pvalue))
-        yield Test(
-            "features",
-            "features",
-            row,
-            p,
-            distance >= measure.margin,
-            _describe(measure, row),
-            size=distance / measure.margin,
-        )
+        row: dict[str, Any] = {"section": measure.section, "measure": measure.name, "unit": measure.unit}
+        for name, values in (("real", ours), ("synthetic", theirs)):
+            row |= {f"n_{name}": len(values), f"{name}_mean": values.mean(), f"{name}_sd": values.std(ddof=1)}
+        row |= {"difference": difference, "low": low, "high": high}
+        row |= {"wasserstein": distance, "real_wasserstein": level, "margin": measure.margin}
+        p, message = _chance(ours, theirs), _describe(measure, row)
+        yield Test("features", "features", row, p, distance >= measure.margin, message, size=distance / measure.margin)
+
+
+def _chance(first: np.ndarray, second: np.ndarray) -> float:
+    """Tests of level, spread and shape together. All use ranks, so heavy tails cannot cause a false alarm."""
+    if np.ptp(np.concatenate([first, second])) == 0:
+        return 1.0
+    ranks = stats.rankdata(np.concatenate([first, second]))
+    outwards = np.abs(ranks - ranks.mean())
+    level, spread = (
+        stats.mannwhitneyu(x[: len(first)], x[len(first) :], method="asymptotic").pvalue for x in (ranks, outwards)
+    )
+    return min(1, 3 * np.nanmin([level, spread, stats.ks_2samp(first, second, method="asymp").pvalue]))
 
 
 def _describe(measure: Measure, row: dict) -> str:

@@ -32,7 +32,7 @@ def _interval(name: str, margin: float) -> Measure:
 # By the extractor's column.
 CLINICAL = {
     "hr_bpm": Measure("intervals", "heart rate", "bpm", 5, "faster", "slower"),
-    "rr_std_ms": Measure("intervals", "RR variability (SD)", "ms", 15),
+    "rr_std_ms": Measure("intervals", "SD of RR", "ms", 15),
     "p_wave_duration_ms": _interval("P duration", 10),
     "pr_interval_ms": _interval("PR", 10),
     "qrs_duration_ms": _interval("QRS duration", 6),
@@ -44,12 +44,13 @@ CLINICAL = {
     },
 }
 PLAUSIBLE = {"hr_bpm": (25, 250), "qrs_duration_ms": (55, 220), "qtc_fridericia_ms": (300, 650)}
+# The lowest of these rows counts. A trace of an R wave turns a Q into an S, so the two are taken together.
 _AMPLITUDES = {
-    "P": (levels.P, 0.04),
-    "R": (levels.R, 0.15),
-    "S": (levels.S, 0.15),
-    "ST": (levels.ST, 0.04),
-    "T": (levels.T, 0.08),
+    "P": ([levels.P], 0.04),
+    "R": ([levels.R], 0.15),
+    "Q or S": ([levels.Q, levels.S], 0.15),
+    "ST": ([levels.ST], 0.04),
+    "T": ([levels.T], 0.08),
 }
 _BEAT_PARTS_MS = {(-200, -60): 0.03, (0, 50): 0.1, (50, 100): 0.1, (150, 400): 0.05}
 _BAND_EDGES_HZ = (0.1, 0.6, 3, 8, 15, 25, 40, 70, 150)
@@ -60,8 +61,9 @@ def amplitude_measures(batch: Measured, beats: np.ndarray) -> Iterator[tuple[Mea
     """Yield each wave's amplitude, and the median beat's mean level in four stretches, for each lead."""
     milliseconds = np.rint(1000 * beat_times(BEAT_RATE))
     for k, lead in enumerate(batch.lead_names):
-        for wave, (row, margin) in _AMPLITUDES.items():
-            yield Measure("amplitudes", f"{wave} amplitude in {lead}", "mV", margin), batch.lead_levels[:, k, row]
+        for wave, (rows, margin) in _AMPLITUDES.items():
+            amplitude = batch.lead_levels[:, k, rows].min(axis=1)
+            yield Measure("amplitudes", f"{wave} amplitude in {lead}", "mV", margin), amplitude
         for (start, stop), margin in _BEAT_PARTS_MS.items():
             part = beats[:, k, (milliseconds >= start) & (milliseconds < stop)]
             yield (

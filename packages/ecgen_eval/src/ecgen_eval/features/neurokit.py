@@ -66,14 +66,15 @@ def find_peaks(signal: np.ndarray, fs: float, method: str) -> np.ndarray:
 def delineate(signal: np.ndarray, rpeaks: np.ndarray, fs: float, method: str) -> Waves | None:
     """Return NeuroKit2's points with one element per beat, or `None` where it cannot cope with the signal."""
     with suppress(IndexError, KeyError, TypeError, ValueError, ZeroDivisionError):
-        cleaned = clean(signal, fs)
+        reach = round(_FURTHEST_SECONDS * fs)
+        padded = np.pad(clean(signal, fs), reach, mode="edge")  # a beat near either end would make it give up on all
         with _neurokit() as nk:
-            found = nk.ecg_delineate(cleaned, rpeaks, sampling_rate=round(fs), method=method)[1]
-        reach = _FURTHEST_SECONDS * fs
-        return {
-            key: realign(found.get(_THEIR_KEYS.get(key, key), ()), rpeaks, k < _BEFORE_R, reach)
-            for k, key in enumerate(WAVE_KEYS)
-        }
+            found = nk.ecg_delineate(padded, rpeaks + reach, sampling_rate=round(fs), method=method)[1]
+        waves = {}
+        for k, key in enumerate(WAVE_KEYS):
+            points = np.asarray(found.get(_THEIR_KEYS.get(key, key), ()), dtype=np.float64) - reach
+            waves[key] = realign(points[(points >= 0) & (points < len(signal))], rpeaks, k < _BEFORE_R, reach)
+        return waves
     return None
 
 

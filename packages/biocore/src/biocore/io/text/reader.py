@@ -99,8 +99,8 @@ def _chunks(path: Path, layout: Layout) -> Iterator[pd.DataFrame]:
                     ):
                         raise pd.errors.ParserError("a cell is not a number")
                     yield chunk
-        except pd.errors.ParserError as error:
-            raise ValueError(_first_fault(path, layout) or str(error).strip()) from None
+        except pd.errors.ParserError:
+            raise ValueError(_first_fault(path, layout)) from None
 
 
 def _numbered_rows(path: Path, layout: Layout) -> Iterator[tuple[int, list[str]]]:
@@ -112,11 +112,11 @@ def _numbered_rows(path: Path, layout: Layout) -> Iterator[tuple[int, list[str]]
                 yield number, cells
 
 
-def _first_fault(path: Path, layout: Layout) -> str | None:
+def _first_fault(path: Path, layout: Layout) -> str:
     for number, cells in _numbered_rows(path, layout):
         if len(cells) > len(layout.numeric):
             return f"line {number}: it has {len(cells)} cells, but the table has {len(layout.numeric)} columns"
         for cell, is_numeric in zip(cells, layout.numeric, strict=False):
             if is_numeric and cell not in MISSING and not layout.dialect.is_number(cell):
                 return f"line {number}: {cell[:40]!r} is not a number"
-    return None
+    return "its rows do not form a table of numbers; look for a quote that is never closed"

@@ -9,7 +9,7 @@ from ecgen_eval.features.native.decoding import TRACK_RATE, decode
 from ecgen_eval.features.native.peaks import main_deflections, wave_peaks
 
 _GATE_STEP = 16  # input samples per lead verdict
-_SAMPLES_PER_RUN = 32_000  # over all leads: the activations then stay in the processor's cache
+_SAMPLES_PER_STEP = 32_000  # over all leads, which then stay in the processor's cache
 
 
 def open_network(model: bytes) -> onnxruntime.InferenceSession:
@@ -44,8 +44,10 @@ def find_beats(network: onnxruntime.InferenceSession, recordings: np.ndarray, fs
 def _run(network: onnxruntime.InferenceSession, leads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Probabilities (N, 4, time) at the track rate, and logits (N, L, steps) that each lead is readable."""
     n, n_leads, length = leads.shape
-    step = max(1, _SAMPLES_PER_RUN // (n_leads * length))
-    outputs = [network.run(None, {"leads": condition(leads[i : i + step])[:, None]}) for i in range(0, n, step)]
+    step = max(1, _SAMPLES_PER_STEP // (n_leads * length))
+    # One recording per run: batches are hardly quicker, and would make a recording's rounding depend on the others.
+    inputs = (one[None, None] for i in range(0, n, step) for one in condition(leads[i : i + step]))
+    outputs = [network.run(None, {"leads": one}) for one in inputs]
     logits, gates = (np.concatenate(parts) for parts in zip(*outputs, strict=True))
     logits = logits.reshape(n, 4, 4, -1).swapaxes(2, 3).reshape(n, 4, -1)[:, :, : 2 * length - 1]
     return 0.5 + 0.5 * np.tanh(0.5 * logits), gates[:, 0]

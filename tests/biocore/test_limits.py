@@ -1,0 +1,90 @@
+"""Damaged files that would fill the memory, run code or reach the network are refused."""
+
+import gzip
+import sys
+import zipfile
+from pathlib import Path
+
+import edfio
+import h5py
+import numpy as np
+import pytest
+
+from biocore import read_recording
+
+pytestmark = pytest.mark.usefixtures("here")
+
+
+def write_absurd_files():
+    Path("huge.hea").write_text("huge 1 360 99999999999\nhuge.dat 16 200/mV 16 0 0 0 0 II\n")
+    Path("huge.dat").write_bytes(bytes(100))
+    edfio.Edf([edfio.EdfSignal(np.arange(100.0), 100)]).write("wide.edf")
+    header = bytearray(Path("wide.edf").read_bytes())
+    header[472:480] = b"99999999"
+    Path("wide.edf").write_bytes(header)
+    with Path("huge.npy").open("wb") as file:
+        np.lib.format.write_array_header_1_0(file, {"descr": "<f8", "fortran_order": False, "shape": (10**12,)})
+    Path("bomb.csv.gz").write_bytes(
+        gzip.compress(b"ecg\n") + gzip.compress(b"0.000000000000000000000001\n" * 400_000) * 500
+    )
+    Path("line.csv.gz").write_bytes(gzip.compress(b"ecg\n" + b"1\n" * 700) + gzip.compress(b"1" * 10_000_000) * 500)
+    with (
+        zipfile.ZipFile("bomb.npz", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        archive.open("data.npy", "w") as member,
+    ):
+        for _ in range(300):
+            member.write(bytes(1 << 20))
+    with h5py.File("sparse.h5", "w") as file:
+        file.create_dataset("data", (10**11,), "f4", chunks=(1000,))
+    Path("jump.csv").write_text(
+        "time (s),ecg\n" + "".join(f"{i / 100 + 1e9 * (i > 200)},{i % 7}\n" for i in range(400))
+    )
+    entities = "".join(f'<!ENTITY e{i} "{f"&e{i - 1};" * 10}">' for i in range(1, 12))
+    Path("entities.xml").write_text(f'<!DOCTYPE a [<!ENTITY e0 "x">{entities}]><a>&e11;</a>')
+    return {
+        "huge.hea": "truncated",
+        "wide.edf": "truncated",
+        "huge.npy": "huge.npy",
+        "bomb.csv.gz": "limit",
+        "line.csv.gz": "limit",
+        "bomb.npz": "limit",
+        "sparse.h5": "limit",
+        "jump.csv": "limit",
+        "entities.xml": "entities",
+    }
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the memory cap needs Linux")
+def test_absurd_sizes_are_refused_under_a_memory_cap(python):
+    causes = write_absurd_files()
+    messages = python(f"""
+import resource, biocore
+resource.setrlimit(resource.RLIMIT_DATA, (1500 << 20,) * 2)
+for name in {list(causes)}:
+    try:
+        biocore.read_recording(name, sample_rate=None if name == "huge.hea" else 100)
+    except ValueError as error:
+        print(error)
+""").splitlines()
+    for (name, cause), message in zip(causes.items(), messages, strict=True):
+        assert name in message
+        assert cause in message
+        assert "MemoryError" not in message
+
+
+class Trap:
+    def __reduce__(self):
+        return Path.touch, (Path("unpickled"),)
+
+
+@pytest.mark.parametrize(("name", "save"), [("a.npy", np.save), ("a.npz", np.savez)])
+def test_nothing_is_unpickled(name, save):
+    save(name, np.array([Trap()] * 3))
+    with pytest.raises(ValueError, match=name):
+        read_recording(name, sample_rate=1)
+    assert not Path("unpickled").exists()
+
+
+def test_only_local_paths_are_opened():
+    with pytest.raises(ValueError, match="only local files"):
+        read_recording(Path("a.hea").absolute().as_uri())

@@ -1,0 +1,204 @@
+import datetime
+import gzip
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from biocore import read_csv, read_recording, read_recordings
+
+VALUES = np.random.default_rng(0).normal(size=400).round(3)
+WHOLE = (1000 * VALUES).round().astype(int)
+
+
+def saved(text, name="a.csv"):
+    Path(name).write_text(text, encoding="utf-8", newline="")
+    return name
+
+
+def rows(*columns, sep=","):
+    return "".join(sep.join(map(str, row)) + "\n" for row in zip(*columns, strict=True))
+
+
+CLOCKS = {
+    "none": None,
+    "time (s)": lambda t: f"{t:.6f}",
+    "time [ms]": lambda t: f"{1000 * t:.3f}",
+    "timestamp_ns": lambda t: str(1_700_000_000 * 10**9 + round(1e9 * t)),
+    "Time": lambda t: (
+        (datetime.datetime(2024, 1, 1, 23, 59, 59, 800000) + datetime.timedelta(seconds=t))
+        .time()
+        .isoformat("microseconds")
+    ),
+    "datetime": lambda t: (datetime.datetime(2024, 2, 1) + datetime.timedelta(seconds=t)).isoformat(
+        timespec="microseconds"
+    ),
+}
+
+
+@settings(max_examples=200)
+@given(st.data())
+def test_random_tables_round_trip_through_every_dialect(tmp_path_factory, data):
+    def pick(*choices):
+        return data.draw(st.sampled_from(choices))
+
+    rng = np.random.default_rng(data.draw(st.integers(0, 999)))
+    names = ["Dérivation", "MLII", "Pleth"][: pick(1, 2, 3)]
+    values = (rng.normal(size=(len(names), pick(60, 300))) * pick(0.1, 10, 5000)).round(4)
+    (sep, mark), quote = (
+        pick((",", "."), (";", "."), (";", ","), ("\t", "."), ("\t", ","), (" ", "."), ("  ", ",")),
+        pick("", '"'),
+    )
+    rate, clock, units_row = pick(100, 250, 512), pick(*CLOCKS), pick(False, True)
+    columns = [
+        [name, "mV", *(f"{value:.4f}".replace(".", mark) for value in row)]
+        for name, row in zip(names, values, strict=True)
+    ]
+    if CLOCKS[clock]:
+        stamps = [CLOCKS[clock](i / rate) for i in range(values.shape[1])]
+        columns.insert(
+            pick(*range(len(names) + 1)), [clock, "-", *(x if ":" in x else x.replace(".", mark) for x in stamps)]
+        )
+    ending = sep * pick(0, 1)
+    lines = [sep.join(quote + cell + quote for cell in row) + ending for row in zip(*columns, strict=True)]
+    title = pick(
+        [], ["Exported recording", ""], ["# a comment", "# device: X-200"], [f"Operator{sep.strip() or ':'} AB", "", ""]
+    )
+    text = pick("", "\ufeff") + pick("\n", "\r\n").join(
+        title + lines[: 1 + units_row] + lines[2:] + pick([], [""], [""] * 4)
+    )
+    path = tmp_path_factory.mktemp("text") / pick("a.csv", "a.TXT", "a.tsv.gz")
+    path.write_bytes(gzip.compress(text.encode()) if path.suffix == ".gz" else text.encode())
+
+    recording = read_recording(path, sample_rate=None if CLOCKS[clock] else rate)
+    assert list(recording.channel_names) == names
+    assert set(recording.units) == {"mV" if units_row else None}
+    assert recording.sample_rate == pytest.approx(rate, rel=1e-5)
+    np.testing.assert_allclose(recording.data, values, rtol=1e-12)
+
+
+@settings(max_examples=300)
+@given(st.lists(st.text("0123456789.,;:-+e\"' \t#%[]()ECGtims\x00é/", max_size=25), max_size=30), st.integers(0, 60))
+def test_any_text_is_read_or_refused_clearly(tmp_path_factory, lines, n_rows):
+    path = tmp_path_factory.mktemp("fuzz") / "a.csv"
+    saved("\n".join(lines[:10]) + "\n" + rows(range(n_rows), VALUES[:n_rows]) + "\n".join(lines[10:]), path)
+    try:
+        outcome = f"a.csv has {read_recording(path, sample_rate=100).n_channels} channels"
+    except ValueError as error:
+        outcome = str(error)
+    assert "a.csv" in outcome
+    assert "Error" not in outcome  # which is how an unforeseen exception is reported
+
+
+@pytest.mark.usefixtures("here")
+class TestTime:
+    def test_no_header(self):
+        recording = read_csv(saved("1,2\n3,5\n2,4\n"), sample_rate=10)
+        assert recording.channel_names == ("ch0", "ch1")
+        assert recording.data.tolist() == [[1, 3, 2], [2, 5, 4]]
+
+    @pytest.mark.parametrize("text", ["ecg\n1.5\n\n3.5\n", "ecg,b\n1.5,1\n,7\n3.5,2\n", "ecg\n1.5\nNA\n3.5\n"])
+    def test_blank_cells_are_missing_samples(self, text):
+        np.testing.assert_equal(read_csv(saved(text), sample_rate=1).data[0], [1.5, np.nan, 3.5])
+
+    def test_a_dropout_becomes_nan_and_leaves_the_rate_alone(self):
+        kept = np.r_[:150, 172:400]
+        recording = read_csv(saved("t,ecg\n" + rows(kept / 100, VALUES[kept])))
+        assert recording.sample_rate == 100
+        np.testing.assert_equal(recording.data[0], np.where(np.isin(range(400), kept), VALUES, np.nan))
+
+    def test_repeated_stamps_give_the_true_rate(self):
+        recording = read_csv(saved("time_ms,ecg\n" + rows(np.arange(400) // 4 * 16, VALUES)))
+        assert (recording.sample_rate, recording.n_samples) == (250, 400)
+
+    @pytest.mark.parametrize("step", [0.004, 4, 4000, 4_000_000])
+    def test_a_clock_with_no_unit_takes_the_only_plausible_one(self, step):
+        assert read_csv(saved("time,ecg\n" + rows(np.arange(400) * step, VALUES))).sample_rate == 250
+
+    def test_an_ambiguous_clock_asks(self):
+        with pytest.raises(ValueError, match="--sample-rate"):
+            read_csv(saved("time,ecg\n" + rows(range(400), VALUES)))
+
+    def test_counters_and_indexes_are_not_channels(self):
+        text = ",sample,ecg\n" + rows(range(400), range(1000, 1400), VALUES)
+        assert read_csv(saved(text), sample_rate=50).channel_names == ("ecg",)
+
+    def test_a_stated_rate_is_used_and_the_callers_overrides_it(self):
+        path = saved("Sampling rate: 128 Hz\n\nEKG [µV]\n" + rows(VALUES))
+        assert (read_csv(path).sample_rate, read_csv(path, sample_rate=64).sample_rate) == (128, 64)
+        assert (read_csv(path).signal_type, read_csv(path).units) == ("ecg", ("µV",))
+
+    @pytest.mark.parametrize(
+        ("text", "cause"),
+        [
+            ("ecg\n1\n5\n2\n", "--sample-rate"),
+            ("", "empty"),
+            ("t,ecg\n" + rows(np.arange(50) / 100, [*VALUES[:30], "oops", *VALUES[:19]]), "line 32: 'oops'"),
+            ("t,ecg\n" + rows(np.r_[:200, :200] / 100, VALUES), "line 202.*backwards"),
+            ("t,ecg\n" + rows(np.r_[:399, 1e12] / 100, VALUES), "time jumps"),
+            ("RR (ms)\n" + rows(800 + WHOLE // 50), "no waveform"),
+            ("onset,stage\n" + rows(range(0, 12000, 30), WHOLE % 5), "no waveform"),
+            (rows(WHOLE, abs(WHOLE) % 10), "--decimal"),
+        ],
+        ids=range(8),
+    )
+    def test_refusals_name_the_file_and_the_cause(self, text, cause):
+        with pytest.raises(ValueError, match=f"a.csv: .*{cause}"):
+            read_csv(saved(text))
+
+
+SIGNALS = {"sampling rate": 100, "column": ["nSeq", "I1", "A2"], "label": ["A2"], "sensor": ["ECG"]}
+DEVICES = {
+    "apple.csv": (
+        'Name,A Person\nDate of Birth,"1 Jan 1970"\nDevice,"Watch6,1"\nSample Rate,512 hertz\n\n\nLead,Lead I\nUnit,µV\n\n'
+        + rows(VALUES).replace(".", ","),
+        ("Lead I", "ecg", 512, "uV"),
+    ),
+    "polar.txt": (
+        "sensor timestamp [ns];ecg [uV]\n" + rows(599_616_000 * 10**9 + np.arange(400) * 7_692_308, VALUES, sep=";"),
+        ("ecg", "ecg", 130, "uV"),
+    ),
+    "BVP.csv": ("1600000000.000000\n64.000000\n" + rows(VALUES), ("BVP", "ppg", 64, None)),
+    "opensignals.txt": (
+        f"# OpenSignals Text File Format\n# {json.dumps({'00:01': SIGNALS})}\n# EndOfHeader\n"
+        + rows(np.arange(400) % 16, WHOLE % 2, VALUES, sep="\t"),
+        ("A2", "ecg", 100, None),
+    ),
+    "openbci.txt": (
+        "%OpenBCI Raw EXG Data\n%Sample Rate = 250 Hz\nSample Index, EXG Channel 0, Accel Channel 0\n"
+        + rows(np.arange(400) % 256, VALUES, WHOLE, sep=", "),
+        ("EXG Channel 0", "eeg", 250, "uV"),
+    ),
+    "biopac.txt": (
+        "rest.acq\n2 msec/sample\n1 channels\nRSP100C\nVolts\nmin\tCH1\t\n\t400\t\n"
+        + rows(np.arange(400) / 30000, VALUES, sep="\t"),
+        ("RSP100C", "resp", 500, "Volts"),
+    ),
+    "physionet.csv": (
+        "'Elapsed time','MLII'\n'hh:mm:ss.mmm','mV'\n" + rows([f"'0:{i / 360:06.3f}'" for i in range(400)], VALUES),
+        ("MLII", "ecg", 360, "mV"),
+    ),
+    "sub-01_physio.tsv": (rows(VALUES), ("respiratory", "resp", 50, "mV")),
+}
+
+
+@pytest.mark.parametrize("name", DEVICES)
+def test_device_exports(here, name):
+    sidecar = {"SamplingFrequency": 50, "Columns": ["respiratory"], "respiratory": {"Units": "mV"}}
+    saved(json.dumps(sidecar), "sub-01_physio.json")
+    (recording,) = read_recordings(saved(DEVICES[name][0], name))
+    assert (*recording.channel_names, recording.signal_type, recording.sample_rate, *recording.units) == DEVICES[name][
+        1
+    ]
+    np.testing.assert_allclose(recording.data[0], VALUES)
+    assert "Person" not in repr(recording)
+
+
+def test_a_table_too_large_for_memory_is_read_in_blocks(here, monkeypatch):
+    monkeypatch.setattr("biocore.io.text.reader.ROWS_PER_CHUNK", 64)
+    monkeypatch.setattr("biocore.io.store._BYTES_IN_MEMORY", 1000)
+    recording = read_csv(saved("t,ecg\n" + rows(np.arange(400) / 100, VALUES)), start=1, stop=3.5)
+    np.testing.assert_equal(recording.data[0], VALUES[100:350])

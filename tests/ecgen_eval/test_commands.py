@@ -1,0 +1,155 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import wfdb
+
+from biocore.leads import STANDARD_LEADS
+from biocore.simulation import simulate_ecg
+from ecgen_eval import extract_features, extract_files, load_ecg, plot_record
+from ecgen_eval.demo import cohort
+
+
+@pytest.fixture
+def folder(here, ecg, write_wfdb):
+    write_wfdb("in/a/one", ecg.recording.data, 500, STANDARD_LEADS, extra="\n# name: Secret")
+    write_wfdb("in/b/two", simulate_ecg(20, 250, leads=["II"], heart_rate=50).recording.data, 250, ["MLII"])
+
+
+@pytest.mark.parametrize(
+    ("suffix", "read"), [("csv", pd.read_csv), ("parquet", pd.read_parquet), ("json", pd.read_json)]
+)
+def test_features_of_a_folder_of_mixed_rates_and_lengths(run, folder, suffix, read):
+    run(f"ecgen-eval features in -o out/f.{suffix} --beats out/b.{suffix}")
+    table, beats = read(f"out/f.{suffix}"), read(f"out/b.{suffix}")
+    assert table[["file", "record", "n_usable_leads"]].to_numpy().tolist() == [
+        ["in/a/one.hea", "one", 12],
+        ["in/b/two.hea", "two", 1],
+    ]
+    assert table.hr_bpm.tolist() == pytest.approx([70, 50], abs=1)
+    assert table.qt_interval_ms.tolist() == pytest.approx(extract_files("in").qt_interval_ms.tolist())
+    assert table.qt_interval_ms[0] == pytest.approx(extract_features(load_ecg("in/a"))[1].qt_interval_ms[0])
+    assert beats.groupby("record").size().tolist() == (table.n_beats * [12, 1]).tolist()
+
+
+def test_options_reach_the_extractor(run, ecg):
+    np.save("a.npy", np.stack([1000 * ecg.recording.data[:2].T] * 5))
+    run("ecgen-eval features a.npy --fs 500 -o f.csv")
+    assert "--unit" in pd.read_csv("f.csv").reason[0]
+    run(
+        "ecgen-eval features a.npy --fs 500 --unit uV --lead-names I,II --lead i -F hr_bpm -F amplitude --max-samples 3 -o f.csv"
+    )
+    table = pd.read_csv("f.csv")
+    assert (len(table), list(table)[3:6]) == (3, ["hr_bpm", "st_deviation_mv", "t_amplitude_mv"])
+    assert table.t_amplitude_mv[0] == pytest.approx(0.23, abs=0.02)
+    assert (
+        "a[0]"
+        in run("ecgen-eval features a.npy --fs 500 --rpeak-method scipy --delineation-method dwt --max-samples 1").out
+    )
+
+
+def test_a_broken_file_gets_a_row_with_the_reason(run, folder):
+    Path("in/a/zero.edf").write_text("no")
+    assert "zero.edf" in run("ecgen-eval features in -o f.csv", status=1).err
+    assert pd.read_csv("f.csv").reason.str.startswith("not read", na=False).tolist() == [False, True, False]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("features nowhere -o f.csv", "nowhere"),
+        ("features in -F qt -o f.csv", "unknown feature"),
+        ("features in --backend best", "native, hybrid"),
+        ("features in --rpeak-method typo", "typo"),
+        ("features in/a --lead V9 -o f.csv", "V9"),
+        ("features in --unit mmHg", "--unit"),
+        ("features in -o f.xlsx", ".csv"),
+        ("features x.npy -o f.csv", "--fs"),
+        ("plot in/a/one -o p.jpg", ".png"),
+        ("plot in/a/one --start 99 -o p.png", "10 s"),
+        ("validate in", "--annotator"),
+        ("compare in/a", "SYNTHETIC"),
+        ("compare in/a x.npy --fs 500", "--lead-names"),
+    ],
+)
+def test_bad_input_gets_one_line(refused, folder, line, cause):
+    np.save("x.npy", np.ones((2, 3, 5000)))
+    assert cause in refused(f"ecgen-eval {line}")
+
+
+def test_list_features(run):
+    listing = run("ecgen-eval list-features").out
+    assert all(name in listing for name in ("hrv_rmssd_ms", "qtc_hodges_ms", "native"))
+
+
+def test_fiducials_are_wfdb_annotations_that_validate_reads(run, folder, ecg):
+    run("ecgen-eval features in --annotations in")
+    marks = wfdb.read_annotations("in/a/one.wave")
+    assert "(p)(N)(t)" * 9 in "".join(marks.symbol)
+    np.testing.assert_allclose(marks.sample[np.array(marks.symbol) == "N"], ecg.rpeaks, atol=1)
+    run("ecgen-eval validate in --annotator wave -o v.csv")
+    table = pd.read_csv("v.csv")
+    assert set(table.f1_percent) == {100}
+    assert table.mae_ms.max() < 2  # the marks are whole samples
+
+
+def test_validate_counts_missed_and_false_beats(run, folder, ecg):
+    samples = np.sort([*np.delete(ecg.rpeaks, [3, 4]), ecg.rpeaks[7] + 200]) + 5
+    wfdb.write_annotations("in/a/one.atr", wfdb.Annotation("one", "atr", samples, symbol=["N"] * len(samples)))
+    run("ecgen-eval validate in --backend scipy -o v.csv")
+    row = pd.read_csv("v.csv").iloc[0]
+    assert (row.point, row.marked, row.missed, row.false) == ("Beats", len(samples), 1, 2)
+    assert row.mean_ms == pytest.approx(-10, abs=2)
+
+
+@pytest.mark.parametrize(("suffix", "start"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")])
+def test_plot_formats(run, folder, suffix, start):
+    run(f"ecgen-eval plot in/b/two --start 5 -o p.{suffix}")
+    assert Path(f"p.{suffix}").read_bytes().startswith(start)
+
+
+def test_the_plot_is_to_scale_and_states_the_measurements(ecg, twelve):
+    figure = plot_record(twelve(ecg.recording.data))
+    assert figure.axes[0].get_position().width * figure.get_figwidth() * 25.4 == pytest.approx(250)
+    assert "Rate 70 bpm" in figure.texts[-1].get_text()
+    assert "not measured" in plot_record(twelve(np.nan * ecg.recording.data)).texts[-1].get_text()
+
+
+def test_compare_takes_generators_with_equal_names_and_writes_everything(run, open_page):
+    leads = ["II", "<img src=x onerror=alert(1)>$\\x$"]
+    for name, seed, longer in (("real", 1, 0), ("good/g", 2, 0), ("bad/g", 3, 60)):
+        Path(name).parent.mkdir(exist_ok=True)
+        np.savez(name, data=cohort(40, seed, longer_qt_ms=longer).data[:, [1, 8]], fs=250, lead_names=leads)
+    run("ecgen-eval compare real.npz good/g.npz --fail-on-findings")
+    line = "ecgen-eval compare real.npz good/g.npz bad/g.npz --train bad/g.npz -o r.html --json r.json --figures f --fail-on-findings"
+    assert "ms longer" in run(line, status=1).out
+    stored = json.loads(Path("r.json").read_text())["comparisons"]
+    assert [(one["label"], bool(one["findings"])) for one in stored] == [("good/g.npz", False), ("bad/g.npz", True)]
+    assert {"1_distributions.pdf", "2_copies.pdf"} <= {path.name for path in Path("f").iterdir()}
+    page = open_page("r.html")
+    assert page.locator("h2").first.inner_text() == "Findings: good/g.npz"
+    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 9
+
+
+def test_demo_finds_the_faults_that_it_planted(run):
+    out = run("ecgen-eval demo").out
+    assert all(words in out for words in ("no P waves", "6 of 80 synthetic recordings", "ms longer"))
+    assert Path("ecgen-eval-demo.html").exists()
+
+
+def test_ptb_xl_with_its_own_metadata(run, real_data):
+    folder = real_data / "ptbxl"
+    run("ecgen-eval features -o f.csv", folder / "records500")
+    assert pd.read_csv("f.csv").qt_interval_ms.between(240, 600).mean() > 0.99
+    run(
+        "ecgen-eval compare -o c.json",
+        folder / "records500",
+        folder / "records100",
+        "--labels",
+        folder / "ptbxl_database.csv",
+    )
+    (stored,) = json.loads(Path("c.json").read_text())["comparisons"]
+    assert stored["findings"] == []
+    assert {"NORM", "MI"} <= {row["class"] for row in stored["tables"]["scores"]}
