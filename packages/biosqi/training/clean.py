@@ -116,6 +116,10 @@ def as_recorded(values: np.ndarray, kind: str, rate: float, rng: Generator) -> n
             strength=log_uniform(0.1, 1.8, rng),
             seed=rng,
         )
+    if rng.random() < 0.35 and kind == "generic":  # they may be the very thing that an unknown sensor measures
+        events = str(rng.choice(["motion", "eye_movement", "electrode_pop"]))
+        values = add_artifact(values, max(rate, 60), events, strength=log_uniform(0.3, 10, rng), seed=rng)
+        values = values / values.std()
     if rng.random() < 0.2 and rate > 120:
         values = add_artifact(values, rate, "line_noise", strength=log_uniform(0.02, 0.3, rng), seed=rng)
     return values

@@ -22,12 +22,11 @@ class Tolerance(NamedTuple):
 
 TOLERANCES = {
     "ecg": Tolerance((0.7, 35), 0.7, 3.6, 2.0, 3.0),
-    "ppg": Tolerance((0.5, 8), 0.45, 3.6, 2.5, 3.0),
+    "ppg": Tolerance((0.5, 8), 0.45, 5.0, 2.5, 3.0),
     "resp": Tolerance((0.06, 1.0), 0.5, 3.6, 3.0, 2.5),
     "eeg": Tolerance((0.7, 45), 0.65, 3.6, 3.0, 1.5),
     "generic": Tolerance((0, 0), np.inf, np.inf, 0.9, 1.3),
 }
-_SHARPNESS = 7  # the odds of "unusable" grow as this power of the noise
 _ADDED = {"baseline_wander": 12, "line_noise": 8, "muscle_noise": 18, "motion": 28, "electrode_pop": 13}
 _OTHER = {"no_signal": 11, "flat_line": 5, "clipping": 5}
 
@@ -41,14 +40,14 @@ class Spoiler:
         self.causes |= {"eye_movement": 35, "motion": 18} if kind == "eeg" else {}
         real = np.load(folder / "noise/nstdb_30s.npz")
         self.real: dict[str, list[Source]] = {"motion": unusable} if kind == "ppg" else {}
-        if kind == "ecg":
+        if kind in ("ecg", "eeg"):  # both are picked up by electrodes on the skin
             self.real = {
                 cause: [Source("", row, 360.0) for row in real[key]]
                 for cause, key in (("motion", "em"), ("muscle_noise", "ma"))
             }
 
-    def __call__(self, values: np.ndarray, rate: float, rng: Generator) -> tuple[np.ndarray, bool, str]:
-        """Return the spoilt window, whether it is usable, and the cause."""
+    def __call__(self, values: np.ndarray, rate: float, rng: Generator) -> tuple[np.ndarray, float, str]:
+        """Return the spoilt window, the harm (the damage over its tolerance) and the cause."""
         shares = np.array([share * (cause != "line_noise" or rate > 120) for cause, share in self.causes.items()])
         cause = str(rng.choice(list(self.causes), p=shares / shares.sum()))
         if cause == "no_signal":
@@ -59,7 +58,7 @@ class Spoiler:
             spoilt, harm = self._clip(values, rate, rng)
         else:
             spoilt, harm = self._add(values, rate, cause, rng)
-        return spoilt, rng.random() < 1 / (1 + harm**_SHARPNESS), cause
+        return spoilt, harm, cause
 
     def _add(self, values: np.ndarray, rate: float, cause: str, rng: Generator) -> tuple[np.ndarray, float]:
         slowed = self.kind == "resp" and (
@@ -84,7 +83,7 @@ class Spoiler:
         else:
             harm = self._in_band(noise, rate) / self._in_band(values, rate) / self.tolerance.in_band
             harm = max(harm, size / (self.tolerance.any_band if cause == "muscle_noise" else self.tolerance.wander))
-        wanted = log_uniform(0.25, 5, rng) if rng.random() < 0.75 else log_uniform(3, 40, rng)
+        wanted = log_uniform(0.12, 5, rng) if rng.random() < 0.75 else log_uniform(3, 40, rng)
         return (values + noise * wanted / harm, wanted) if harm > 1e-6 else (values, 0.0)
 
     def _in_band(self, values: np.ndarray, rate: float) -> float:

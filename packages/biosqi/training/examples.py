@@ -22,15 +22,16 @@ _SIMULATED_SHARE = {"ecg": 0.25, "ppg": 0.55, "resp": 0.6, "eeg": 0.55, "generic
 
 
 class Window(NamedTuple):
-    """One example. `clip` numbers the labelled clip that an unaltered window is from, and is -1 for any other."""
+    """One example. `clip` numbers the labelled clip that it is from, and `altered` says that its speed was changed."""
 
     values: np.ndarray
     rate: float
     dataset: str
     subject: str
-    usable: bool
+    harm: float  # under 1 is usable; 0 or infinite where people gave the label
     cause: str = ""
     clip: int = -1
+    altered: bool = False
 
 
 def make_examples(kind: str, folder: Path, count: int, rng: Generator) -> tuple[pd.DataFrame, np.ndarray]:
@@ -58,33 +59,25 @@ def _spoilt(kind: str, clean: dict[str, list[Source]], spoil: Spoiler, count: in
             dataset = str(rng.choice(list(clean)))
             source = clean[dataset][rng.integers(len(clean[dataset]))]
             subject, values = source.subject, cut(source, seconds, rate, 1.1 if kind == "eeg" else 1.16, rng)
-        values, usable, cause = as_recorded(values, kind, rate, rng), True, ""
+        values, harm, cause = as_recorded(values, kind, rate, rng), 0.0, ""
         if rng.random() < 0.72:
-            values, usable, cause = spoil(values, rate, rng)
+            values, harm, cause = spoil(values, rate, rng)
         if rng.random() < 0.25:
             step = (np.ptp(values) or 1) / log_uniform(40, 2000, rng)
             values = np.round(values / step) * step
-        yield Window(values.astype(np.float32), rate, dataset, subject, usable, cause)
+        yield Window(values.astype(np.float32), rate, dataset, subject, harm, cause)
 
 
 def _labelled(labelled: dict[str, list[Source]], rng: Generator) -> Iterator[Window]:
     """Each clip's windows as `analyze` would cut them, and some more at other speeds."""
     for dataset, clips in labelled.items():
         for number, clip in enumerate(clips):
-            length = round(10 * clip.rate)
+            length, facts = round(10 * clip.rate), (clip.rate, dataset, clip.subject, 0.0 if clip.usable else np.inf)
             starts = range(0, max(len(clip.values) - length, 0) + 1, length // 2)
             for start in starts:
-                yield Window(
-                    clip.values[start : start + length], clip.rate, dataset, clip.subject, clip.usable, clip=number
-                )
+                yield Window(clip.values[start : start + length], *facts, clip=number)
             for _ in range(min(len(starts) + 1, 5)):
-                yield Window(
-                    cut(clip, rng.choice([7, 10, 10]), clip.rate, 1.08, rng),
-                    clip.rate,
-                    dataset,
-                    clip.subject,
-                    clip.usable,
-                )
+                yield Window(cut(clip, rng.choice([7, 10, 10]), clip.rate, 1.08, rng), *facts, clip=number, altered=True)
 
 
 def _measure(kind: str, windows: list[Window]) -> tuple[pd.DataFrame, np.ndarray]:

@@ -27,7 +27,7 @@ _BAND_EDGES = {
 }
 _FINE_EDGES = {SignalType.PPG: tuple(np.linspace(0.6, 4, 35)), SignalType.RESP: tuple(np.linspace(0.05, 1.05, 31))}
 _SHARES_OF_NYQUIST = np.linspace(0, 1, 9)
-_SOFTNESS = 2.5  # log odds per unit of the quality's own logit, so that it still ranks among good windows
+_SOFTNESS = 4.0  # keeps the quality nearly linear in the log odds, so that the logistic sum can undo the map
 
 
 @dataclass(frozen=True)

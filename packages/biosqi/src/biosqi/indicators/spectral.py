@@ -71,7 +71,7 @@ def _wander(batch: WindowBatch) -> Columns:
     return {
         "value": baseline / (baseline + signal + TINY),
         # A filter removes wander that is about the signal's size; several times more brings distortion with it.
-        "quality": signal / (signal + baseline / 16 + TINY),
+        "quality": 1 / (1 + (baseline / (20 * signal + TINY)) ** 2),
         "baseline_power": baseline * batch.rms**2,
         "physiological_power": signal * batch.rms**2,
     }
