@@ -74,7 +74,7 @@ def test_every_beat_is_found_and_its_points_are_in_order(options, leads):
 @pytest.mark.parametrize(
     ("options", "column", "expected"),
     [
-        ({"heart_rate": 120, "qt_ms": 420, "pr_ms": 110, "p_ms": 80}, "qt_interval_ms", 420),
+        ({"heart_rate": 110, "qt_ms": 420, "pr_ms": 110, "p_ms": 80}, "qt_interval_ms", 420),
         ({"heart_rate": 55, "qt_ms": 600}, "qt_interval_ms", 600),
         *(({"t_mv": height}, "qt_interval_ms", 380) for height in (-0.4, 0.07, 1.3)),
         ({"qrs_ms": 160, "qt_ms": 440}, "qrs_duration_ms", 160),
@@ -93,6 +93,14 @@ def test_no_pr_in_atrial_fibrillation(leads):
         for k in range(20)
     ]
     assert [k for k, row in enumerate(rows) if "no P waves" not in row.reason] == []
+
+
+def test_a_paced_beat_starts_after_its_spike_and_has_no_pr():
+    ecg = simulate_ecg(qrs_ms=160, qt_ms=440)
+    data = ecg.recording.data.copy()
+    assert np.isfinite(intervals(data)[0])
+    data[:, ecg.waves["ECG_QRS_Onsets"].astype(int) - 6] += np.linspace(-6, 4, 12)[:, None]
+    np.testing.assert_allclose(intervals(data), [np.nan, 160, 440], atol=15)
 
 
 def test_points_lie_between_samples_and_cut_off_waves_are_nan(ecg):

@@ -77,7 +77,9 @@ def _labelled(labelled: dict[str, list[Source]], rng: Generator) -> Iterator[Win
             for start in starts:
                 yield Window(clip.values[start : start + length], *facts, clip=number)
             for _ in range(min(len(starts) + 1, 5)):
-                yield Window(cut(clip, rng.choice([7, 10, 10]), clip.rate, 1.08, rng), *facts, clip=number, altered=True)
+                yield Window(
+                    cut(clip, rng.choice([7, 10, 10]), clip.rate, 1.08, rng), *facts, clip=number, altered=True
+                )
 
 
 def _measure(kind: str, windows: list[Window]) -> tuple[pd.DataFrame, np.ndarray]:

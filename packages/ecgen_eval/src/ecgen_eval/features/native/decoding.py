@@ -9,8 +9,14 @@ TRACK_RATE = 250.0
 P, QRS, T, READABLE = range(4)
 
 _BEAT_LEVEL = 0.5
+_DOUBTFUL_LEVEL = 0.15
+_LEAST_ROOM = 0.42  # around a doubtful beat, in usual intervals
+_LONGEST_GAP = 3000  # 12 s
 _T_LEVEL = 0.25  # a beat nearly always has a T wave
 _P_LEVEL = 0.5
+# A track is P(the wave exists) x P(this moment is inside it), so half its height would mark the median boundary.
+# Cardiologists' marks stray further one way than the other; these shares leave no bias on the training records.
+_EDGE_HEIGHT, _P_OFFSET_HEIGHT = 0.45, 0.55
 _LEAST_AREA = 5.0  # 20 ms at full probability
 _REFRACTORY = 40  # 160 ms, under the 200 ms of 300 per minute
 _LONGEST_PR = 125
@@ -33,9 +39,11 @@ def decode(tracks: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         np.full((8, most), np.nan),
         np.zeros(most, np.bool_),
     )
+    sure = np.empty((2, most))
     for record in range(len(tracks)):
         first = offsets[record]
-        last = offsets[record + 1] = _find_complexes(tracks[record], points, first)
+        n_sure = _find_complexes(tracks[record], sure)
+        last = offsets[record + 1] = _fill_gaps(tracks[record], sure, n_sure, points, first)
         for beat in range(first, last):
             _find_p_and_t(tracks[record], points, beat, beat == first, beat == last - 1)
         _drop_stray_p(points, first, last)
@@ -48,7 +56,7 @@ def decode(tracks: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 @kernel
-def _next_wave(track: np.ndarray, start: int, stop: int, level: float) -> tuple[float, float, float, int]:
+def _next_wave(track: np.ndarray, start: int, stop: int, level: float, is_p: bool) -> tuple[float, float, float, int]:
     """The onset, offset and area of the first rise above `level` from `start`, and where to search next."""
     i = start
     while i < stop and track[i] <= level:
@@ -60,41 +68,77 @@ def _next_wave(track: np.ndarray, start: int, stop: int, level: float) -> tuple[
         i += 1
     if area == 0:
         return np.nan, np.nan, 0.0, stop
-    # A track is P(the wave exists) x P(this moment is inside it), so half its height marks the median boundary.
-    half, left, right = 0.5 * track[top], top, i - 1
-    while left > start and track[left - 1] > half:
+    rise, fall = _EDGE_HEIGHT * track[top], (_P_OFFSET_HEIGHT if is_p else _EDGE_HEIGHT) * track[top]
+    left, right = top, i - 1
+    while left > start and track[left - 1] > rise:
         left -= 1
-    while track[right] <= half:
+    while right + 1 < stop and track[right + 1] > fall:
+        right += 1
+    while track[right] <= fall:
         right -= 1
     onset, offset = float(left), float(right)
     if left > start:
-        onset -= (track[left] - half) / (track[left] - track[left - 1])
+        onset -= (track[left] - rise) / (track[left] - track[left - 1])
     if right + 1 < stop:
-        offset += (track[right] - half) / (track[right] - track[right + 1])
-    return onset, offset, area, i
+        offset += (track[right] - fall) / (track[right] - track[right + 1])
+    return onset, offset, area, max(i, right + 1)
 
 
 @kernel
-def _find_complexes(tracks: np.ndarray, points: np.ndarray, first: int) -> int:
-    n, at, count, last_area = tracks.shape[1], np.int64(0), first, 0.0
+def _find_complexes(tracks: np.ndarray, sure: np.ndarray) -> int:
+    """Fill `sure` with the onsets and offsets of the complexes that need no support, and return their number."""
+    n, at, count, last_area = tracks.shape[1], np.int64(0), 0, 0.0
     while at < n:
-        onset, offset, area, at = _next_wave(tracks[QRS], at, n, np.float64(_BEAT_LEVEL))
-        if area < _LEAST_AREA or not _is_readable(tracks[READABLE], int(0.5 * (onset + offset))):
+        onset, offset, area, at = _next_wave(tracks[QRS], at, n, np.float64(_BEAT_LEVEL), np.bool_(False))
+        if area < _LEAST_AREA or _readability(tracks[READABLE], onset, offset) <= 0.5:
             continue
-        if count > first and onset + offset - points[QRS_ON, count - 1] - points[QRS_OFF, count - 1] < 2 * _REFRACTORY:
+        if count and onset + offset - sure[0, count - 1] - sure[1, count - 1] < 2 * _REFRACTORY:
             if area <= last_area:
                 continue
             count -= 1
-        points[QRS_ON, count], points[QRS_OFF, count], last_area = onset, offset, area
+        sure[0, count], sure[1, count], last_area = onset, offset, area
         count += 1
     return count
 
 
 @kernel
-def _largest_wave(track: np.ndarray, start: int, stop: int, latest_onset: float, level: float) -> tuple[float, float]:
+def _fill_gaps(tracks: np.ndarray, sure: np.ndarray, n_sure: int, points: np.ndarray, count: int) -> int:
+    """Append the sure complexes to `points` with, between them, the doubtful ones that the rhythm has room for."""
+    for k in range(n_sure):
+        if k and n_sure > 3 and sure[0, k] - sure[0, k - 1] < _LONGEST_GAP:
+            room, last_area = max(_REFRACTORY, _LEAST_ROOM * _usual_interval(sure[0], k, n_sure)), np.inf
+            at, stop = int(sure[1, k - 1]) + 1, int(sure[0, k])
+            while at < stop:
+                onset, offset, area, at = _next_wave(
+                    tracks[QRS], at, stop, np.float64(_DOUBTFUL_LEVEL), np.bool_(False)
+                )
+                if area < _LEAST_AREA / 2 or sure[0, k] + sure[1, k] - onset - offset < 2 * room:
+                    continue
+                crowded = onset + offset - points[QRS_ON, count - 1] - points[QRS_OFF, count - 1] < 2 * room
+                if _readability(tracks[READABLE], onset, offset) > _DOUBTFUL_LEVEL and (
+                    not crowded or area > last_area
+                ):
+                    count += not crowded
+                    points[QRS_ON, count - 1], points[QRS_OFF, count - 1], last_area = onset, offset, area
+        points[QRS_ON, count], points[QRS_OFF, count] = sure[0, k], sure[1, k]
+        count += 1
+    return count
+
+
+@kernel
+def _usual_interval(onsets: np.ndarray, k: int, n: int) -> float:
+    """The harmonic mean of the intervals around beat `k`, which the gaps themselves hardly move."""
+    first, last, total = max(1, k - 4), min(n, k + 5), 0.0
+    for i in range(first, last):
+        total += 1 / (onsets[i] - onsets[i - 1])
+    return (last - first) / total
+
+
+@kernel
+def _largest_wave(track: np.ndarray, start: int, stop: int, latest_onset: float, is_p: bool) -> tuple[float, float]:
     best_onset, best_offset, best_area = np.nan, np.nan, _LEAST_AREA
     while start < stop:
-        onset, offset, area, start = _next_wave(track, start, stop, level)
+        onset, offset, area, start = _next_wave(track, start, stop, _P_LEVEL if is_p else _T_LEVEL, is_p)
         if area > best_area and onset < latest_onset:
             best_onset, best_offset, best_area = onset, offset, area
     if best_onset < _EDGE or best_offset > len(track) - 1 - _EDGE:
@@ -109,10 +153,10 @@ def _find_p_and_t(tracks: np.ndarray, points: np.ndarray, beat: int, is_first: b
     if not is_first:
         earliest = max(earliest, points[QRS_OFF, beat - 1])
         earliest = points[T_OFF, beat - 1] if points[T_OFF, beat - 1] > earliest else earliest
-    p_wave = _largest_wave(tracks[P], int(np.ceil(earliest)), int(onset) + 1, onset, np.float64(_P_LEVEL))
+    p_wave = _largest_wave(tracks[P], int(np.ceil(earliest)), int(onset) + 1, onset, np.bool_(True))
     points[P_ON, beat], points[P_OFF, beat] = p_wave
     stop = tracks.shape[1] if is_last else int(points[QRS_ON, beat + 1]) + 1
-    t_wave = _largest_wave(tracks[T], int(offset) + 1, stop, offset + _LATEST_T, np.float64(_T_LEVEL))
+    t_wave = _largest_wave(tracks[T], int(offset) + 1, stop, offset + _LATEST_T, np.bool_(False))
     points[T_ON, beat], points[T_OFF, beat] = t_wave
 
 
@@ -134,9 +178,10 @@ def _drop_stray_p(points: np.ndarray, first: int, last: int) -> None:
 
 
 @kernel
-def _is_readable(track: np.ndarray, centre: int) -> bool:
+def _readability(track: np.ndarray, onset: float, offset: float) -> float:
     """Judged over a second, because one wiggle of noise can look like a beat but not like a stretch of ECG."""
+    centre = int(0.5 * (onset + offset))
     around, total = track[max(0, centre - _HALF_SECOND) : centre + _HALF_SECOND], 0.0
     for value in around:
         total += value
-    return track[centre] > 0.5 and total > 0.5 * len(around)
+    return min(track[centre], total / len(around))

@@ -6,6 +6,7 @@ import onnxruntime
 from ecgen_eval.features.beats import P_OFF, P_ON, P_PEAK, QRS_OFF, QRS_ON, T_OFF, T_ON, T_PEAK, Beats
 from ecgen_eval.features.native.conditioning import RATE, band_limit, condition
 from ecgen_eval.features.native.decoding import TRACK_RATE, decode
+from ecgen_eval.features.native.pacing import respect_pacing
 from ecgen_eval.features.native.peaks import main_deflections, wave_peaks
 
 _GATE_STEP = 16  # input samples per lead verdict
@@ -38,7 +39,9 @@ def find_beats(network: onnxruntime.InferenceSession, recordings: np.ndarray, fs
     points[QRS_ON, points[QRS_ON] <= 0.5] = np.nan  # cut off
     points[QRS_OFF, points[QRS_OFF] >= leads.shape[2] - 1.5] = np.nan
     samples = np.minimum(np.rint(rpeaks * (fs / RATE)).astype(np.int64), recordings.shape[2] - 1)
-    return Beats(offsets, samples, points * (fs / RATE), usable, unbroken)
+    beats = Beats(offsets, samples, points * (fs / RATE), usable, unbroken)
+    respect_pacing(np.require(recordings, np.float64, ["C", "W"]), beats, float(fs))
+    return beats
 
 
 def _run(network: onnxruntime.InferenceSession, leads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
