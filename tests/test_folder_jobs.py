@@ -124,7 +124,7 @@ def test_a_terminal_gets_a_progress_bar(job, here):
     process = start(f"{job[0]} --jobs 1", stderr=theirs, stdout=subprocess.DEVNULL, env=os.environ | {"TERM": "xterm"})
     os.close(theirs)
     shown = b""
-    with open(ours, "rb", buffering=0) as terminal, pytest.raises(OSError, match="Input/output"):  # noqa: PT012
+    with os.fdopen(ours, "rb", buffering=0) as terminal, pytest.raises(OSError, match="Input/output"):  # noqa: PT012
         while True:
             shown += terminal.read(4096)
     assert process.wait() == 0

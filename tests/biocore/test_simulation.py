@@ -34,7 +34,8 @@ def test_ecg_obeys_einthoven_and_is_seeded():
     ],
 )
 def test_the_strongest_frequency_is_the_requested_one(recording, hertz):
-    frequency, power = signal.welch(recording.data[0], recording.sample_rate, nperseg=recording.n_samples // 5)
+    frequency, power = signal.welch(recording.data[0], recording.sample_rate, nperseg=2048)
+    power *= frequency**0.5  # against the 1/f background
     assert frequency[power.argmax()] == pytest.approx(hertz, rel=0.1)
 
 

@@ -104,6 +104,18 @@ class TestTime:
     def test_blank_cells_are_missing_samples(self, text):
         np.testing.assert_equal(read_csv(saved(text), sample_rate=1).data[0], [1.5, np.nan, 3.5])
 
+    @pytest.mark.parametrize("missing", ["NaN", "n/a", ""])
+    @pytest.mark.parametrize("has_clock", [False, True])
+    def test_missing_samples_at_the_start_keep_their_place(self, missing, has_clock):
+        columns = [[f"10:00:{i / 100:05.2f}" for i in range(400)]] * has_clock + [[missing or '""'] * 3 + [*VALUES[3:]]]
+        recording = read_csv(saved("time," * has_clock + "ecg\n" + rows(*columns)), sample_rate=100)
+        assert recording.channel_names == ("ecg",)
+        np.testing.assert_equal(recording.data[0], [np.nan] * 3 + [*VALUES[3:]])
+
+    def test_a_true_minus_sign(self):
+        text = rows(VALUES).replace("-", "\N{MINUS SIGN}")
+        np.testing.assert_equal(read_csv(saved(text), sample_rate=1).data[0], VALUES)
+
     def test_a_dropout_becomes_nan_and_leaves_the_rate_alone(self):
         kept = np.r_[:150, 172:400]
         recording = read_csv(saved("t,ecg\n" + rows(kept / 100, VALUES[kept])))
@@ -136,6 +148,7 @@ class TestTime:
         [
             ("ecg\n1\n5\n2\n", "--sample-rate"),
             ("", "empty"),
+            ("time,ecg\n" + rows([f"10:00:{i:02}" for i in range(50)], ["#REF!", *VALUES[:49]]), "line 2"),
             ("t,ecg\n" + rows(np.arange(50) / 100, [*VALUES[:30], "oops", *VALUES[:19]]), "line 32: 'oops'"),
             ("t,ecg\n" + rows(np.r_[:200, :200] / 100, VALUES), "line 202.*backwards"),
             ("t,ecg\n" + rows(np.r_[:399, 1e12] / 100, VALUES), "time jumps"),
@@ -143,7 +156,7 @@ class TestTime:
             ("onset,stage\n" + rows(range(0, 12000, 30), WHOLE % 5), "no waveform"),
             (rows(WHOLE, abs(WHOLE) % 10), "--decimal"),
         ],
-        ids=range(8),
+        ids=range(9),
     )
     def test_refusals_name_the_file_and_the_cause(self, text, cause):
         with pytest.raises(ValueError, match=f"a.csv: .*{cause}"):
@@ -153,7 +166,7 @@ class TestTime:
 SIGNALS = {"sampling rate": 100, "column": ["nSeq", "I1", "A2"], "label": ["A2"], "sensor": ["ECG"]}
 DEVICES = {
     "apple.csv": (
-        'Name,A Person\nDate of Birth,"1 Jan 1970"\nDevice,"Watch6,1"\nSample Rate,512 hertz\n\n\nLead,Lead I\nUnit,µV\n\n'
+        'Name,A Person\nDevice,"Watch6,1"\nSample Rate,512 hertz\n\n\nLead,Lead I\nUnit,µV\n\n'
         + rows(VALUES).replace(".", ","),
         ("Lead I", "ecg", 512, "uV"),
     ),

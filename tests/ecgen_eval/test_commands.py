@@ -39,7 +39,8 @@ def test_options_reach_the_extractor(run, ecg):
     run("ecgen-eval features a.npy --fs 500 -o f.csv")
     assert "--unit" in pd.read_csv("f.csv").reason[0]
     run(
-        "ecgen-eval features a.npy --fs 500 --unit uV --lead-names I,II --lead i -F hr_bpm -F amplitude --max-samples 3 -o f.csv"
+        "ecgen-eval features a.npy --fs 500 --unit uV --lead-names I,II --lead i "
+        "-F hr_bpm -F amplitude --max-samples 3 -o f.csv"
     )
     table = pd.read_csv("f.csv")
     assert (len(table), list(table)[3:6]) == (3, ["hr_bpm", "st_deviation_mv", "t_amplitude_mv"])
@@ -123,7 +124,8 @@ def test_compare_takes_generators_with_equal_names_and_writes_everything(run, op
         Path(name).parent.mkdir(exist_ok=True)
         np.savez(name, data=cohort(40, seed, longer_qt_ms=longer).data[:, [1, 8]], fs=250, lead_names=leads)
     run("ecgen-eval compare real.npz good/g.npz --fail-on-findings")
-    line = "ecgen-eval compare real.npz good/g.npz bad/g.npz --train bad/g.npz -o r.html --json r.json --figures f --fail-on-findings"
+    line = "ecgen-eval compare real.npz good/g.npz bad/g.npz --train bad/g.npz"
+    line += " -o r.html --json r.json --figures f --fail-on-findings"
     assert "ms longer" in run(line, status=1).out
     stored = json.loads(Path("r.json").read_text())["comparisons"]
     assert [(one["label"], bool(one["findings"])) for one in stored] == [("good/g.npz", False), ("bad/g.npz", True)]

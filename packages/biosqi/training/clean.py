@@ -80,7 +80,7 @@ def simulated(kind: str, seconds: float, rate: float, rng: Generator) -> np.ndar
             seconds,
             rate,
             rate=breaths,
-            irregularity=log_uniform(0.015, 0.35, rng),
+            irregularity=log_uniform(0.015, 0.35, rng) if capnogram else rng.uniform(0.02, 0.4),
             capnogram=capnogram,
             variety=variety,
             seed=rng,

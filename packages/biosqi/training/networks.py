@@ -12,6 +12,8 @@ SEED = 0
 # Noise on the standardised descriptors makes a network lean on many of them a little. Of the regularisers tried, it
 # carried over best from simulated damage to people's labels on devices that the network had not seen.
 TRUST_NOISE, CAUSE_NOISE = 0.6, 0.15
+# Others count 1. The samples themselves give most clipping and flat lines away, and strong motion can hide any signal.
+_CAUSE_PRIORS = {"clipping": 0.1, "flat_line": 0.3, "no_signal": 0.3, "motion": 2}
 _BATCH = 256
 
 
@@ -22,9 +24,9 @@ def fit_trust(inputs: np.ndarray, chance_usable: np.ndarray, weight: np.ndarray)
 
 
 def fit_cause(inputs: np.ndarray, causes: np.ndarray) -> Network:
-    """Fit which cause spoilt a window, taking all causes to be equally likely."""
+    """Fit which cause spoilt a window."""
     names, targets, counts = np.unique(causes, return_inverse=True, return_counts=True)
-    weight = 1 / counts[targets]
+    weight = (np.array([_CAUSE_PRIORS.get(name, 1) for name in names]) / counts)[targets]
     return _fit(inputs, torch.tensor(targets), weight, names.tolist(), functional.cross_entropy, CAUSE_NOISE, 160, 6000)
 
 

@@ -27,15 +27,19 @@ EXAMPLES = {"ecg": 40_000, "ppg": 50_000, "resp": 60_000, "eeg": 50_000, "generi
 # Per set of people's labels: the total weight of its unusable and its usable rows, where simulated damage has 1 each.
 # A window of a noisy CinC clip is often clean itself. BUT PPG's "good" means only that a rate could be read, so it
 # keeps its low natural share, and teaches the ranking but not the calibration.
-LABELLED_SHARES = {"ecg_cinc2011": (0.45, 0.7), "ecg_cinc2017": (0.25, 1.6), "ppg_butppg": (1.5, 0.3)}
+LABELLED_SHARES = {"ecg_cinc2011": (0.45, 0.7), "ecg_cinc2017": (0.3, 1.2), "ppg_butppg": (1.5, 0.3)}
 NOT_FOR_CALIBRATION = ("ppg_butppg",)
-_SHARPNESS = 2.5  # the odds of "unusable" grow as this power of the harm, as they do in the labels of both CinC sets
+# Simulated labels give these more weight than BUT PPG's labels bear out. The network sees the same bands.
+LEFT_TO_THE_NETWORK = {"ppg": ["spectral_power_ratio", "baseline_wander_ratio"]}
+# The odds of "unusable" grow as this power of the harm. The network learns a gentler slope, which teaches it to rank
+# slight damage as well.
+_LABEL_SHARPNESS, _TARGET_SHARPNESS = 4, 2
 _HARM_RANGE = (0.12, 40)
 
 
-def chance_usable(table: pd.DataFrame) -> np.ndarray:
+def chance_usable(table: pd.DataFrame, sharpness: float) -> np.ndarray:
     """Return people's labels where there are any, and else what the size of the damage implies."""
-    return np.where(table["clip"] >= 0, table.harm < 1, 1 / (1 + table.harm.clip(*_HARM_RANGE) ** _SHARPNESS))
+    return np.where(table["clip"] >= 0, table.harm < 1, 1 / (1 + table.harm.clip(*_HARM_RANGE) ** sharpness))
 
 
 def row_weights(table: pd.DataFrame) -> np.ndarray:
@@ -49,7 +53,7 @@ def row_weights(table: pd.DataFrame) -> np.ndarray:
 def trust_network(table: pd.DataFrame, inputs: np.ndarray) -> Network:
     """Fit on the rows that no veto decides."""
     rows = table[~table.vetoed]
-    return fit_trust(inputs[rows.index], chance_usable(rows), rows.weight.to_numpy())
+    return fit_trust(inputs[rows.index], chance_usable(rows, _TARGET_SHARPNESS), rows.weight.to_numpy())
 
 
 def explained(table: pd.DataFrame) -> pd.DataFrame:
@@ -69,13 +73,15 @@ def right_causes(network: Network, table: pd.DataFrame, inputs: np.ndarray) -> d
     return (rows.cause == named).groupby(rows.cause).mean().round(3).to_dict()
 
 
-def fuse(table: pd.DataFrame, name: str) -> FusionModel:
+def fuse(table: pd.DataFrame, kind: str) -> FusionModel:
     """Fit the logistic sum and its calibration."""
     rows = table[~table.vetoed & ~table.dataset.isin(NOT_FOR_CALIBRATION)]
     # An indicator that only some rates allow would make the verdict depend on the rate. The network sees the mains.
-    features = [*(indicator.name for indicator in HAND_MADE if rows[indicator.name].notna().all()), "waveform_trust"]
+    always_valid = [indicator.name for indicator in HAND_MADE if rows[indicator.name].notna().all()]
+    features = [name for name in [*always_valid, "waveform_trust"] if name not in LEFT_TO_THE_NETWORK.get(kind, ())]
     options = {"random_state": SEED, "groups": rows.subject.factorize()[0], "sample_weight": rows.weight}
-    return replace(fit_fusion_model(rows[features], rows.usable, features, name=name, **options), missing_value=0.0)
+    model = fit_fusion_model(rows[features], rows.usable, features, name=f"biosqi-{kind}-1", **options)
+    return replace(model, missing_value=0.0)
 
 
 def figures_by_dataset(table: pd.DataFrame) -> dict[str, Any]:
@@ -101,13 +107,13 @@ def train(folder: Path, kind: str) -> None:
     """Fit and save one type's networks and fusion model."""
     threadpool_limits(1)
     table, inputs = make_examples(kind, folder, EXAMPLES[kind], rng := np.random.default_rng(SEED))
-    table["usable"] = rng.random(len(table)) < chance_usable(table)
+    table["usable"] = rng.random(len(table)) < chance_usable(table, _LABEL_SHARPNESS)
     table["weight"] = row_weights(table)
     folds = make_folds(table.usable.to_numpy(int), table.subject.factorize()[0], SEED)
     for known, held_out in folds:
         log_odds = trust_network(table.iloc[known], inputs)(inputs[held_out])[:, 0]
         table.loc[held_out, "waveform_trust"] = trust_quality(log_odds)
-    model = fuse(table, f"biosqi-{kind}-1")
+    model = fuse(table, kind)
     table["score"] = model.predict_rows(table[list(model.features)].to_numpy())[1] * ~table.vetoed
     known, held_out = (table.iloc[rows] for rows in folds[0])
     noise = {"nstdb": NOISE_CREDIT} if kind in ("ecg", "eeg") else {}

@@ -2,6 +2,7 @@
 
 import functools
 import gc
+import io
 import os
 import sys
 import warnings
@@ -73,6 +74,8 @@ def run(app: typer.Typer) -> NoReturn:
     # Our own threads fill the cores, and the libraries' idle ones would only slow start-up.
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show is no failure
     gc.set_threshold(200_000)  # imports make objects that all survive; sweeping them costs a fifth of the start-up
     try:
         status = app(standalone_mode=False)

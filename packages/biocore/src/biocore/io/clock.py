@@ -165,6 +165,7 @@ class Clock:
         dates = (
             stamps if stamps.dtype.kind == "M" else pd.to_datetime(stamps, format="ISO8601", utc=True, errors="coerce")
         )
+        dates = dates.where(dates.dt.year.between(pd.Timestamp.min.year + 1, pd.Timestamp.max.year - 1))
         if not self._n and pd.notna(dates.iloc[0]):
             self._start = pd.Timestamp(first).floor("us").to_pydatetime()
         nanoseconds = dates.dt.as_unit("ns").astype("int64")

@@ -68,7 +68,14 @@ def _opensignals(lines: Lines, path: Path) -> Convention | None:
     """A line of JSON describes each device's columns."""
     if not lines[0].startswith("# OpenSignals"):
         return None
-    devices = sorted(json.loads(lines[1].lstrip("# ")).values(), key=lambda device: device.get("position", 0))
+    try:
+        return _from_opensignals_json(json.loads(lines[1].lstrip("# ")))
+    except (AttributeError, LookupError, TypeError, ValueError):
+        raise ValueError("line 2: the OpenSignals header does not give the columns, sensors and rate") from None
+
+
+def _from_opensignals_json(header: dict[str, Any]) -> Convention:
+    devices = sorted(header.values(), key=lambda device: device.get("position", 0))
     sensors = {label: sensor for d in devices for label, sensor in zip(d["label"], d["sensor"], strict=False)}
     types = {guess_type(sensor) or SignalType.GENERIC for sensor in sensors.values()}
     named = {label: label if len(types) == 1 else f"{label} {sensor}" for label, sensor in sensors.items()}

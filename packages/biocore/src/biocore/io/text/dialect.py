@@ -22,6 +22,11 @@ class Dialect:
     decimal: str
     quote: str = '"'
 
+    @property
+    def pattern(self) -> str:
+        """The separator as a regular expression."""
+        return self.separator if self.separator == SPACES else re.escape(self.separator)
+
     def split(self, line: str) -> list[str]:
         """Return a line's cells, without the empty ones at its end."""
         spaced = self.separator == SPACES
@@ -54,12 +59,8 @@ def find_dialect(lines: Sequence[str], decimal: str | None) -> Dialect:
     """Return the dialect under which most of the table in `lines` reads as values."""
     rows = sample_rows(lines)
     quote = "'" if sum(line.lstrip().startswith("'") for line in lines) > sum('"' in line for line in lines) else '"'
-    used = [
-        sep
-        for sep in _SEPARATORS
-        if 2 * sum(bool(re.search(sep if sep == SPACES else re.escape(sep), row.strip(" "))) for row in rows)
-        >= len(rows)
-    ]
+    patterns = {sep: re.compile(Dialect(sep, ".").pattern) for sep in _SEPARATORS}
+    used = [sep for sep in patterns if 2 * sum(bool(patterns[sep].search(row.strip(" "))) for row in rows) >= len(rows)]
     # The last separator is for a table of one column.
     dialects = [Dialect(sep, mark, quote) for sep in (*used, ";") for mark in decimal or ".,"]
     dialects = [d for d in dialects if d.separator != d.decimal or any(quote in row for row in rows)]

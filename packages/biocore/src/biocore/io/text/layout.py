@@ -20,6 +20,7 @@ _STATED_UNIT = re.compile(r"(?i)^\W{0,3}(?:units?|einheit)\W{1,4}(\w+)\W*$")
 _OTHER_UNIT = re.compile(
     r"(?i)|-|%|a\.?u\.?|nu|mmhg|cmh2o|kpa|ohms?|[uµμ]s|bpm|g|hz|counts?|adc|adu|(deg|°) ?c|[hms:.]+|sample.*"
 )
+_NO_NUMBERS = "it holds no rows of plain numbers, written without thousands separators or units"
 _ABOUT_THE_PATIENT = re.compile(r"(?i)\W*(name|patient|subject|participant|id\b|dob|date of birth|birth|mrn)")
 
 
@@ -43,10 +44,12 @@ def find_layout(lines: Sequence[str], convention: Convention, decimal: str | Non
     numeric = _numeric_columns(dialect, body)
     first = next((i for i, line in enumerate(body) if _is_row(dialect, line, numeric)), None)
     if first is None:
-        raise ValueError("it holds no rows of numbers")
+        raise ValueError(_NO_NUMBERS)
     if _is_default_header(dialect, body[first:]):
         first += 1
     above = [i for i in range(first) if dialect.split(body[i])]
+    while above and _is_row_of_missing(dialect, body[above[-1]], numeric):
+        first = above.pop()
     labels, units = ([], []) if convention.names else _header(dialect, [(i, body[i]) for i in above], numeric)
     # Rows of missing samples straight under the header count; empty lines there are only spacing.
     if not convention.skip and (labels or not above):
@@ -69,7 +72,7 @@ def find_layout(lines: Sequence[str], convention: Convention, decimal: str | Non
     rows = body[first:]
     double_spaced = len(rows) > 8 and not any(row.strip() for row in rows[1::2])
     comment = next((row[0] for row in rows if re.match(r"[#%](?!N/A)", row)), None)
-    spare = max(0, *(len(dialect.split(row + "x")) - width for row in rows[:50]))
+    spare = max(0, *(len(re.split(dialect.pattern, row.strip(" "))) - width for row in rows[:50]))
     return Layout(
         dialect,
         first,
@@ -85,7 +88,7 @@ def _numeric_columns(dialect: Dialect, lines: Sequence[str]) -> list[bool]:
     table = [dialect.split(row) for row in sample_rows(lines)]
     table = [cells for cells in table if any(map(dialect.is_number, cells))]
     if not table:
-        raise ValueError("it holds no rows of numbers")
+        raise ValueError(_NO_NUMBERS)
     widths = Counter(map(len, table))
     width = max(width for width, count in widths.items() if 10 * count >= len(table) or count == max(widths.values()))
     if width > min(MOST_CHANNELS, max(300, 4 * len(lines))):
@@ -115,6 +118,16 @@ def _is_row(dialect: Dialect, line: str, numeric: Sequence[bool]) -> bool:
     return separators >= len(numeric) - 1 - numeric[::-1].index(True) and any(cell not in MISSING for cell in wanted)
 
 
+def _is_row_of_missing(dialect: Dialect, line: str, numeric: Sequence[bool]) -> bool:
+    """Whether a line holds nothing but missing samples and their time. Dashes alone are a rule or stand for units."""
+    cells = dialect.split(line)
+    fitting = (
+        cell in MISSING or (not is_numeric and dialect.is_value(cell))
+        for cell, is_numeric in zip(cells, numeric, strict=False)
+    )
+    return len(cells) <= len(numeric) and all(fitting) and bool("".join(cells).strip("-"))
+
+
 def _is_default_header(dialect: Dialect, lines: Sequence[str]) -> bool:
     """Whether the first row is the `0,1,2` that pandas writes over unnamed columns."""
     cells, below = dialect.split(lines[0]), [dialect.split(line) for line in lines[1:40]]
@@ -139,8 +152,9 @@ def _header(
     units = [cell.strip("[]()") for cell in last]
     if len(before) >= width and all(millivolts_per(u) or seconds_per(u) or _OTHER_UNIT.fullmatch(u) for u in units):
         return before, [unit if unit not in MISSING else None for unit in units]
-    if len(before) == width > 1 and any(map(dialect.is_number, last)) and not any(map(dialect.is_number, before)):
-        bad = next(cell for cell in last if not dialect.is_number(cell))
+    is_data = any(dialect.is_value(cell) and cell not in MISSING for cell in last)
+    if len(before) == width > 1 and is_data and not any(map(dialect.is_number, before)):
+        bad = next((cell for cell in last if not dialect.is_value(cell)), last[-1])
         raise ValueError(f"line {line + 1}: {bad!r} is not a number")
     if len(last) == width - 1 > 1 or (len(last) == width - 1 and dialect.quote in above[-1][1]):
         return ["", *last], []  # R gives its column of row names no label

@@ -45,10 +45,20 @@ class _BoundedGzip(gzip.GzipFile):
         return super().read(size)
 
 
+class _Text(io.TextIOWrapper):
+    """Phones in some languages, and word processors, write a true minus sign."""
+
+    def read(self, size: int | None = -1) -> str:
+        return super().read(size).replace("\N{MINUS SIGN}", "-")
+
+    def readline(self, size: int = -1) -> str:  # type: ignore[override]
+        return super().readline(size).replace("\N{MINUS SIGN}", "-")
+
+
 @contextmanager
 def _open(path: Path) -> Iterator[io.TextIOWrapper]:
     stream: Any = _BoundedGzip(path) if path.suffix.lower() == ".gz" else path.open("rb")
-    with io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace") as text:
+    with _Text(stream, encoding="utf-8-sig", errors="replace") as text:
         yield text
 
 
