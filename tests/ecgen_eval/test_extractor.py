@@ -87,7 +87,7 @@ def test_every_nan_has_its_reason(ecg, twelve):
         "too noisy": np.random.default_rng(0).normal(size=data.shape),
         "flat": 0 * data,
         "missing": np.nan * data,
-        "too short": np.where(np.arange(5000) < 50, data, np.nan),
+        "too short": np.where(np.arange(5000) < 25, data, np.nan),
         "--unit": 1000 * data,
         "lead flat, missing or too noisy (*_V6)": data * (np.arange(12) < 11)[:, None],
     }
@@ -122,10 +122,8 @@ def test_a_failing_backend_or_group_costs_one_recording_only(ecg, twelve):
     dataset = twelve(0 * ecg.recording.data, ecg.recording.data)
     summary = extract_features(dataset, features="hr_bpm", backend=Steady())[1]
     assert (summary.hr_bpm[1], "nothing here" in summary.reason[0]) == (60, True)
-    dataset.data[0] = simulate_ecg(rhythm="af").recording.data
-    summary = extract_features(
-        dataset, features=lambda ctx: {"x": 1 / int(np.isfinite(ctx.waves["ECG_P_Onsets"]).any())}
-    )[1]
+    dataset.data[0] = simulate_ecg(heart_rate=50).recording.data
+    summary = extract_features(dataset, features=lambda ctx: {"x": 1 / (ctx.n_beats // 10)})[1]
     assert "ZeroDivisionError" in summary.reason[0]
     assert summary.x[1] == 1
 

@@ -35,7 +35,7 @@ def fit(corpus: dict[str, list[Record]], noise: NoiseBank, steps: int, seed: int
     torch.set_num_threads(1)
     rng = np.random.default_rng(seed)
     model = Delineator().to(memory_format=torch.channels_last)
-    average = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(1 - 25 / max(steps, 250)), use_buffers=True)
+    average = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(0.99))
     optimiser = torch.optim.AdamW(model.parameters(), weight_decay=0.1, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 5e-3, total_steps=steps, pct_start=0.08)
     active = {name: records for name, records in corpus.items() if name not in MODEL_LABELLED}
@@ -44,7 +44,7 @@ def fit(corpus: dict[str, list[Record]], noise: NoiseBank, steps: int, seed: int
     ]  # rare rhythms
     for step in range(steps):
         if step in [int(share * steps) for share in LABELLING_AT]:
-            active |= _self_labelled(corpus, to_onnx(average.module))
+            active |= _self_labelled(corpus, _settled(average.module, active, noise, rng))
         loss = _loss(model, _draw_batch(active, noise, rng))
         optimiser.zero_grad()
         loss.backward()
@@ -55,7 +55,20 @@ def fit(corpus: dict[str, list[Record]], noise: NoiseBank, steps: int, seed: int
             average.update_parameters(model)
         if step % 1000 == 0:
             print(f"seed {seed}, step {step} of {steps}: loss {loss.item():.4f}", flush=True)
-    return to_onnx(average.module)
+    return _settled(average.module, active, noise, rng)
+
+
+def _settled(model: Delineator, corpus: dict[str, list[Record]], noise: NoiseBank, rng: np.random.Generator) -> bytes:
+    """Export with batch statistics measured afresh: those of training fit neither averaged weights nor no dropout."""
+    model.eval()
+    for layer in model.modules():
+        if isinstance(layer, torch.nn.BatchNorm2d):
+            layer.train().reset_running_stats()
+            layer.momentum = None
+    with torch.no_grad():
+        for _ in range(100):
+            _loss(model, _draw_batch(corpus, noise, rng))
+    return to_onnx(model)
 
 
 def _draw_batch(corpus: dict[str, list[Record]], noise: NoiseBank, rng: np.random.Generator) -> list[list[Example]]:

@@ -67,7 +67,7 @@ def main() -> None:
     """Train, cross-validate and save."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds splits.csv, ludb, qtdb, mitdb, ...")
-    parser.add_argument("--steps", type=int, default=24_000)
+    parser.add_argument("--steps", type=int, default=16_000)
     parser.add_argument("--folds", type=int, default=3)
     parser.add_argument("--output", type=Path, default=MODELS)
     args = parser.parse_args()

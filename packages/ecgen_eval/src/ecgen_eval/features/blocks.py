@@ -27,16 +27,15 @@ def in_blocks(
         first = max(0, start - margin)
         beats, rows = measure(first, min(start + size + margin, n_samples))
         beats = replace(beats, rpeaks=beats.rpeaks + first, points=beats.points + first)
-        # Neighbours may place a beat on either side of their border, so both keep it and one copy goes later.
-        kept = (beats.rpeaks >= start - near / 2) & (beats.rpeaks < start + size + near / 2)
-        return beats.select(kept), rows[kept]
+        return beats, rows
 
-    parts = []
-    for part in thread_map(block, starts := range(0, n_samples, size), n_jobs):
-        parts.append(part)
+    parts, starts, last = [], range(0, n_samples, size), -np.inf
+    for start, (beats, rows) in zip(starts, thread_map(block, starts, n_jobs), strict=True):
+        # Neighbours may place a beat on either side of their border, so both look a little past it.
+        kept = (beats.rpeaks >= max(start - near / 2, last + near)) & (beats.rpeaks < start + size + near / 2)
+        parts.append((beats.select(kept), rows[kept]))
+        last = beats.rpeaks[kept][-1] if kept.any() else last
         progress.report("measuring", len(parts), len(starts))
     beats = Beats.concatenate([beats for beats, _ in parts])
-    single = np.diff(beats.rpeaks, prepend=-np.inf) > near
-    beats = replace(beats, offsets=beats.offsets[[0, -1]]).select(single)
     beats.unbroken[-1:] = False
-    return beats, np.concatenate([rows for _, rows in parts])[single]
+    return replace(beats, offsets=beats.offsets[[0, -1]]), np.concatenate([rows for _, rows in parts])

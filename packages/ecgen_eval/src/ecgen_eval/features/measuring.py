@@ -1,5 +1,6 @@
 """Running a backend over a dataset in bounded pieces, on all cores."""
 
+from collections import ChainMap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -60,6 +61,8 @@ class Measurer:
             recordings = self.dataset.read(records, start, stop)
             try:
                 beats = self.backend.delineate_batch(recordings, fs, self.primary)
+            except (ImportError, MemoryError):  # no fault of this recording
+                raise
             except Exception as error:
                 raise _BackendError(describe(error)) from error
             for k in np.flatnonzero(beats.counts == 0).tolist():
@@ -89,13 +92,10 @@ class _BackendError(Exception):
 
 
 def _joined(parts: Sequence[Part]) -> Part:
+    if len(parts) == 1:
+        return parts[0]
     beats, levels, problems = zip(*parts, strict=True)
-    levels_joined = levels[0] if len(parts) == 1 else np.concatenate(levels)
-    return (
-        Beats.concatenate(beats),
-        levels_joined,
-        {record: problem for own in problems for record, problem in own.items()},
-    )
+    return Beats.concatenate(beats), np.concatenate(levels), dict(ChainMap(*problems))
 
 
 def _why_no_beats(recording: np.ndarray, fs: float) -> str:

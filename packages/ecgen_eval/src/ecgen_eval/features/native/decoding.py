@@ -9,14 +9,13 @@ TRACK_RATE = 250.0
 P, QRS, T, READABLE = range(4)
 
 _BEAT_LEVEL = 0.5
+_PLAINLY_READABLE = 0.96
+_ANCHOR_REACH = 2500  # 10 s
 _DOUBTFUL_LEVEL = 0.15
 _LEAST_ROOM = 0.42  # around a doubtful beat, in usual intervals
 _LONGEST_GAP = 3000  # 12 s
 _T_LEVEL = 0.25  # a beat nearly always has a T wave
-_P_LEVEL = 0.5
-# A track is P(the wave exists) x P(this moment is inside it), so half its height would mark the median boundary.
-# Cardiologists' marks stray further one way than the other; these shares leave no bias on the training records.
-_EDGE_HEIGHT, _P_OFFSET_HEIGHT = 0.45, 0.55
+_P_LEVEL, _CLEAR_P_LEVEL = 0.5, 0.87
 _LEAST_AREA = 5.0  # 20 ms at full probability
 _REFRACTORY = 40  # 160 ms, under the 200 ms of 300 per minute
 _LONGEST_PR = 125
@@ -42,11 +41,11 @@ def decode(tracks: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     sure = np.empty((2, most))
     for record in range(len(tracks)):
         first = offsets[record]
-        n_sure = _find_complexes(tracks[record], sure)
+        n_sure = _drop_unanchored(tracks[record, READABLE], sure, _find_complexes(tracks[record], sure))
         last = offsets[record + 1] = _fill_gaps(tracks[record], sure, n_sure, points, first)
         for beat in range(first, last):
             _find_p_and_t(tracks[record], points, beat, beat == first, beat == last - 1)
-        _drop_stray_p(points, first, last)
+        _drop_stray_p(tracks[record, P], points, first, last)
         for beat in range(first, last - 1):
             unreadable = 0
             for i in range(int(points[QRS_OFF, beat]), int(points[QRS_ON, beat + 1])):
@@ -56,7 +55,7 @@ def decode(tracks: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 @kernel
-def _next_wave(track: np.ndarray, start: int, stop: int, level: float, is_p: bool) -> tuple[float, float, float, int]:
+def _next_wave(track: np.ndarray, start: int, stop: int, level: float) -> tuple[float, float, float, int]:
     """The onset, offset and area of the first rise above `level` from `start`, and where to search next."""
     i = start
     while i < stop and track[i] <= level:
@@ -68,20 +67,18 @@ def _next_wave(track: np.ndarray, start: int, stop: int, level: float, is_p: boo
         i += 1
     if area == 0:
         return np.nan, np.nan, 0.0, stop
-    rise, fall = _EDGE_HEIGHT * track[top], (_P_OFFSET_HEIGHT if is_p else _EDGE_HEIGHT) * track[top]
-    left, right = top, i - 1
-    while left > start and track[left - 1] > rise:
+    # A track is P(the wave exists) x P(this moment is inside it), so half its height marks the median boundary.
+    half, left, right = 0.5 * track[top], top, i - 1
+    while left > start and track[left - 1] > half:
         left -= 1
-    while right + 1 < stop and track[right + 1] > fall:
-        right += 1
-    while track[right] <= fall:
+    while track[right] <= half:
         right -= 1
     onset, offset = float(left), float(right)
     if left > start:
-        onset -= (track[left] - rise) / (track[left] - track[left - 1])
+        onset -= (track[left] - half) / (track[left] - track[left - 1])
     if right + 1 < stop:
-        offset += (track[right] - fall) / (track[right] - track[right + 1])
-    return onset, offset, area, max(i, right + 1)
+        offset += (track[right] - half) / (track[right] - track[right + 1])
+    return onset, offset, area, i
 
 
 @kernel
@@ -89,7 +86,7 @@ def _find_complexes(tracks: np.ndarray, sure: np.ndarray) -> int:
     """Fill `sure` with the onsets and offsets of the complexes that need no support, and return their number."""
     n, at, count, last_area = tracks.shape[1], np.int64(0), 0, 0.0
     while at < n:
-        onset, offset, area, at = _next_wave(tracks[QRS], at, n, np.float64(_BEAT_LEVEL), np.bool_(False))
+        onset, offset, area, at = _next_wave(tracks[QRS], at, n, np.float64(_BEAT_LEVEL))
         if area < _LEAST_AREA or _readability(tracks[READABLE], onset, offset) <= 0.5:
             continue
         if count and onset + offset - sure[0, count - 1] - sure[1, count - 1] < 2 * _REFRACTORY:
@@ -102,6 +99,22 @@ def _find_complexes(tracks: np.ndarray, sure: np.ndarray) -> int:
 
 
 @kernel
+def _drop_unanchored(readable: np.ndarray, sure: np.ndarray, n: int) -> int:
+    """Keep the complexes that have a plainly readable one nearby: a few wiggles of noise can pass on their own."""
+    anchors, count = np.empty(n + 1), 0
+    for k in range(n):
+        anchors[count] = sure[0, k]
+        count += _readability(readable, sure[0, k], sure[1, k]) > _PLAINLY_READABLE
+    anchors[count], at, kept = np.inf, 0, 0
+    for k in range(n):
+        while anchors[at] < sure[0, k] - _ANCHOR_REACH:
+            at += 1
+        sure[0, kept], sure[1, kept] = sure[0, k], sure[1, k]
+        kept += anchors[at] <= sure[0, k] + _ANCHOR_REACH
+    return kept
+
+
+@kernel
 def _fill_gaps(tracks: np.ndarray, sure: np.ndarray, n_sure: int, points: np.ndarray, count: int) -> int:
     """Append the sure complexes to `points` with, between them, the doubtful ones that the rhythm has room for."""
     for k in range(n_sure):
@@ -109,9 +122,7 @@ def _fill_gaps(tracks: np.ndarray, sure: np.ndarray, n_sure: int, points: np.nda
             room, last_area = max(_REFRACTORY, _LEAST_ROOM * _usual_interval(sure[0], k, n_sure)), np.inf
             at, stop = int(sure[1, k - 1]) + 1, int(sure[0, k])
             while at < stop:
-                onset, offset, area, at = _next_wave(
-                    tracks[QRS], at, stop, np.float64(_DOUBTFUL_LEVEL), np.bool_(False)
-                )
+                onset, offset, area, at = _next_wave(tracks[QRS], at, stop, np.float64(_DOUBTFUL_LEVEL))
                 if area < _LEAST_AREA / 2 or sure[0, k] + sure[1, k] - onset - offset < 2 * room:
                     continue
                 crowded = onset + offset - points[QRS_ON, count - 1] - points[QRS_OFF, count - 1] < 2 * room
@@ -135,10 +146,10 @@ def _usual_interval(onsets: np.ndarray, k: int, n: int) -> float:
 
 
 @kernel
-def _largest_wave(track: np.ndarray, start: int, stop: int, latest_onset: float, is_p: bool) -> tuple[float, float]:
+def _largest_wave(track: np.ndarray, start: int, stop: int, latest_onset: float, level: float) -> tuple[float, float]:
     best_onset, best_offset, best_area = np.nan, np.nan, _LEAST_AREA
     while start < stop:
-        onset, offset, area, start = _next_wave(track, start, stop, _P_LEVEL if is_p else _T_LEVEL, is_p)
+        onset, offset, area, start = _next_wave(track, start, stop, level)
         if area > best_area and onset < latest_onset:
             best_onset, best_offset, best_area = onset, offset, area
     if best_onset < _EDGE or best_offset > len(track) - 1 - _EDGE:
@@ -153,28 +164,42 @@ def _find_p_and_t(tracks: np.ndarray, points: np.ndarray, beat: int, is_first: b
     if not is_first:
         earliest = max(earliest, points[QRS_OFF, beat - 1])
         earliest = points[T_OFF, beat - 1] if points[T_OFF, beat - 1] > earliest else earliest
-    p_wave = _largest_wave(tracks[P], int(np.ceil(earliest)), int(onset) + 1, onset, np.bool_(True))
+    p_wave = _largest_wave(tracks[P], int(np.ceil(earliest)), int(onset) + 1, onset, np.float64(_P_LEVEL))
     points[P_ON, beat], points[P_OFF, beat] = p_wave
     stop = tracks.shape[1] if is_last else int(points[QRS_ON, beat + 1]) + 1
-    t_wave = _largest_wave(tracks[T], int(offset) + 1, stop, offset + _LATEST_T, np.bool_(False))
+    t_wave = _largest_wave(tracks[T], int(offset) + 1, stop, offset + _LATEST_T, np.float64(_T_LEVEL))
     points[T_ON, beat], points[T_OFF, beat] = t_wave
 
 
 @kernel
-def _drop_stray_p(points: np.ndarray, first: int, last: int) -> None:
-    """Fibrillation waves sometimes look like a P wave, but neither often nor at a steady distance from the QRS."""
+def _drop_stray_p(track: np.ndarray, points: np.ndarray, first: int, last: int) -> None:
+    """Fibrillation waves sometimes look like a P wave, but neither often nor at a steady distance from the QRS.
+
+    In an irregular rhythm only clear P waves count.
+    """
+    stray = np.zeros(last - first, np.bool_)
     for beat in range(first, last):
         start, stop = max(first, beat - _P_NEIGHBOURS), min(last, beat + _P_NEIGHBOURS + 1)
+        least = _CLEAR_P_LEVEL if _is_irregular(points[QRS_ON, start:stop]) else 0.0
         found, steady, previous = 0, 0, np.nan
         for other in range(start, stop):
             distance = points[QRS_ON, other] - points[P_OFF, other]
-            if not np.isnan(distance):
+            if not np.isnan(distance) and track[int(points[P_ON, other] + points[P_OFF, other]) // 2] > least:
                 found, steady, previous = found + 1, steady + (not abs(distance - previous) > _STEADY_PR), distance
-        if steady < _LEAST_STEADY_P_SHARE * (stop - start) and found < _ENOUGH_P_SHARE * (stop - start):
-            points[P_ON, beat] = np.nan
+        stray[beat - first] = steady < _LEAST_STEADY_P_SHARE * (stop - start) and found < _ENOUGH_P_SHARE * (
+            stop - start
+        )
     for beat in range(first, last):
-        if np.isnan(points[P_ON, beat]):
-            points[P_OFF, beat] = np.nan
+        if stray[beat - first]:
+            points[P_ON, beat] = points[P_OFF, beat] = np.nan
+
+
+@kernel
+def _is_irregular(onsets: np.ndarray) -> bool:
+    changes = 0
+    for k in range(2, len(onsets)):
+        changes += abs(onsets[k] - 2 * onsets[k - 1] + onsets[k - 2]) > 0.08 * (onsets[k] - onsets[k - 1])
+    return changes > 0.3 * (len(onsets) - 2)
 
 
 @kernel
