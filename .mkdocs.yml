@@ -1,7 +1,7 @@
 site_name: biosqi and ecgen-eval
 theme:
-  name: material
-  font: false
+  name: readthedocs
+  highlightjs: false
 nav:
   - index.md
   - Guides:

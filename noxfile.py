@@ -42,7 +42,7 @@ def tests(session: nox.Session) -> None:
 def docs(session: nox.Session) -> None:
     """Build the manual into site/, with warnings as errors."""
     session.install(*GROUPS["docs"])
-    session.run("mkdocs", "build", "--strict", "--quiet", "--config-file", ".mkdocs.yml")
+    session.run("mkdocs", "build", "--strict", "--config-file", ".mkdocs.yml")
 
 
 @nox.session
