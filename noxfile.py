@@ -47,7 +47,7 @@ def docs(session: nox.Session) -> None:
 
 @nox.session
 def packaging(session: nox.Session) -> None:
-    """Install the bundle and each tool alone, from wheels and from a git URL of HEAD, and run the demos elsewhere."""
+    """Install the bundle and each tool alone, from wheels and from a git URL, and run the demos elsewhere."""
     session.install("uv")
     session.run("python", "tests/packaging/check.py", *session.posargs)
 

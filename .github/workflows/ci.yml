@@ -14,8 +14,6 @@ jobs:
     timeout-minutes: 20
     steps:
       - uses: actions/checkout@v4
-        with:
-          fetch-depth: 0 # the packaging check installs from a git URL of this clone
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"

@@ -1,6 +1,7 @@
 """Install each distribution into clean environments outside the checkout, and run its demo there."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -33,14 +34,25 @@ def check(name, requirement, work):
     print("works:", requirement[-1], flush=True)
 
 
+def local_repository(work):
+    """The working tree as a git repository of one commit."""
+    clone = shutil.copytree(
+        ROOT, Path(work, "clone"), ignore=shutil.ignore_patterns(".*", "__pycache__", "site", "dist")
+    )
+    identity = ["-c", "user.name=check", "-c", "user.email=check@example.invalid", "-c", "commit.gpgsign=false"]
+    for command in (["init", "--quiet"], ["add", "."], [*identity, "commit", "--quiet", "--message", "Check"]):
+        subprocess.run(["git", *command], cwd=clone, check=True)
+    return clone.as_uri()
+
+
 def main():
     with tempfile.TemporaryDirectory() as work:
-        dist = Path(work, "dist")
+        dist, url = Path(work, "dist"), local_repository(work)
         for folder in ("packages/biocore", *(folder for folder, _, _ in DISTRIBUTIONS.values())):
             uv("build", "--out-dir", dist, ROOT / folder)  # each wheel is built from its sdist
         for name, (folder, _, _) in DISTRIBUTIONS.items():
             check(name, ["--find-links", dist, *dist.glob(f"{name}-*.whl")], work)
-            check(name, [f"git+{ROOT.as_uri()}" + f"#subdirectory={folder}" * (folder != ".")], work)
+            check(name, [f"git+{url}" + f"#subdirectory={folder}" * (folder != ".")], work)
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ from ecgen_eval.features.measured import Measured
 from ecgen_eval.features.measuring import Measurer
 from ecgen_eval.features.tables import Columns, Features, beat_columns, compute_features, summary_columns
 
+_COLUMNS_WORTH_A_BLOCK = 40  # pandas is slow over a hundred separate columns, and warns users who add to them
 _LEAD_SECONDS_PER_STEP = 120_000  # a thousand ten-second, twelve-lead recordings
 
 
@@ -115,18 +116,23 @@ def extract_features(
 
 def frame(parts: Sequence[Columns]) -> pd.DataFrame:
     """Join batches of columns. A column that a user's group gave for only some of them is NaN in the others."""
-    if len(parts) == 1:
-        return pd.DataFrame(parts[0], copy=False)
+    columns = parts[0] if len(parts) == 1 else _joined(parts)
+    if len(columns) < _COLUMNS_WORTH_A_BLOCK:
+        return pd.DataFrame(columns, copy=False)
+    floats = {name: values for name, values in columns.items() if values.dtype == np.float64}
+    table = pd.DataFrame(np.array(list(floats.values())).T, columns=list(floats), copy=False)
+    for position, name in enumerate(columns):
+        if name not in floats:
+            table.insert(position, name, columns[name])
+    return table
+
+
+def _joined(parts: Sequence[Columns]) -> Columns:
+    def column(part: Columns, name: str) -> np.ndarray:
+        return part[name] if name in part else np.full(len(part["sample_idx"]), np.nan)
+
     names = dict.fromkeys(name for part in parts for name in part)
-    return pd.DataFrame(
-        {
-            name: np.concatenate(
-                [part[name] if name in part else np.full(len(part["sample_idx"]), np.nan) for part in parts]
-            )
-            for name in names
-        },
-        copy=False,
-    )
+    return {name: np.concatenate([column(part, name) for part in parts]) for name in names}
 
 
 def beat_frame(parts: Sequence[Columns], lead_names: Sequence[str]) -> pd.DataFrame:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 
@@ -62,35 +63,33 @@ class Measured:
     fs: float
     in_mv: np.ndarray
     problems: dict[int, str] = field(default_factory=dict)
-    _lead_levels: np.ndarray | None = None
 
-    @property
+    @cached_property
     def rr_ms(self) -> np.ndarray:
         """Each beat's interval to the next; NaN for a last beat and across unreadable signal."""
         return np.where(self.beats.unbroken, np.diff(self.beats.rpeaks, append=0) * 1000.0 / self.fs, np.nan)
 
-    @property
+    @cached_property
     def lead_levels(self) -> np.ndarray:
         """The median of `levels` over each recording's beats, (N, leads, 9); NaN under two beats."""
-        if self._lead_levels is None:
-            self._lead_levels = medians(self.levels, self.beats.offsets)
-            self._lead_levels[self.beats.counts < 2] = np.nan
-        return self._lead_levels
+        typical = medians(self.levels, self.beats.offsets)
+        typical[self.beats.counts < 2] = np.nan
+        return typical
 
-    @property
+    @cached_property
     def qrs_heights(self) -> np.ndarray:
         """Peak to peak, (N, leads)."""
         return self.lead_levels[:, :, levels.R] - np.minimum(
             self.lead_levels[:, :, levels.Q], self.lead_levels[:, :, levels.S]
         )
 
-    @property
+    @cached_property
     def wrong_unit(self) -> np.ndarray:
         """Per recording, whether its values cannot be mV."""
         largest = np.fmax.reduce(self.qrs_heights, axis=1)
         return ~self.in_mv | (largest > _PLAUSIBLE_QRS_MV[1]) | ((largest < _PLAUSIBLE_QRS_MV[0]) & (largest > 0))
 
-    @property
+    @cached_property
     def usable_leads(self) -> np.ndarray:
         """Whether each lead is usable at half of the beats or more, (N, leads)."""
         totals = np.cumsum(

@@ -26,9 +26,13 @@ def _millivolts(batch: Measured, column: str) -> np.ndarray:
 
 
 def _why(batch: Measured, wave: int, *, in_any_unit: bool = False) -> np.ndarray:
-    no_p = (wave in (levels.P, levels.P_AREA)) & (sums(batch.beats.points[P_ON], batch.beats.offsets)[1] == 0)
-    conditions = [batch.beats.counts < 2, batch.wrong_unit & (not in_any_unit), no_p]
-    return np.select(conditions, [Why.FEW_BEATS, Why.UNIT, Why.NO_P], Why.NO_BOUNDS)
+    why = np.full(len(batch.in_mv), Why.NO_BOUNDS.value)
+    if wave in (levels.P, levels.P_AREA):
+        why[sums(batch.beats.points[P_ON], batch.beats.offsets)[1] == 0] = Why.NO_P
+    if not in_any_unit:
+        why[batch.wrong_unit] = Why.UNIT
+    why[batch.beats.counts < 2] = Why.FEW_BEATS
+    return why
 
 
 def _mean_over_leads(values: np.ndarray) -> np.ndarray:
