@@ -50,17 +50,21 @@ class Checkpoint:
             with whole_file(self._settings_file) as draft:
                 draft.write_text(json.dumps(self._settings), encoding="utf-8")
         # One array per type of column: a file per column would cost more than measuring the recordings.
-        arrays: dict[str, list[np.ndarray]] = {}
+        arrays: dict[str, Any] = {}
         tables: dict[str, list[Any]] = {}
         for name, table in outcome.tables.items():
             tables[name] = []
-            for label, column in table.items():
-                values, words = pd.factorize(column) if column.dtype.kind == "O" else (column.to_numpy(), None)
-                arrays.setdefault(key := f"{name}.{values.dtype}", []).append(values)
-                tables[name].append([label, key, None if words is None else words.tolist()])
+            for k, (label, dtype) in enumerate(table.dtypes.items()):
+                key, words = f"{name}.{k if dtype.kind == 'O' else dtype.char}", None
+                if dtype.kind == "O":
+                    codes, words = pd.factorize(table[label])
+                    arrays[key], words = codes[None], words.tolist()
+                elif key not in arrays:
+                    arrays[key] = table.select_dtypes(dtype).to_numpy().T
+                tables[name].append([label, key, words])
         index = np.frombuffer(json.dumps({"tables": tables, "notes": outcome.notes}).encode(), np.uint8)
         with whole_file(self._file(task)) as draft, draft.open("wb") as file:
-            np.savez(file, index=index, **{key: np.array(columns) for key, columns in arrays.items()})  # type: ignore[arg-type]
+            np.savez(file, index=index, **arrays)
 
     def load(self, task: Sequence[File]) -> Outcome:
         """Return a kept outcome."""

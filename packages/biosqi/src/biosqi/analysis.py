@@ -100,7 +100,8 @@ def _parts(recording: Recording | LazyRecording, stream: QualityStream, jobs: in
     ):
         yield stream.push(block)
         progress.report("scoring", start + block.shape[1], n)
-    yield stream.finish()
+    if not n or stream.grid.has_partial(n):
+        yield stream.finish()
 
 
 def _with_room(part: WindowTable, n_windows: int) -> WindowTable:

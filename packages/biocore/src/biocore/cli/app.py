@@ -76,6 +76,7 @@ def run(app: typer.Typer) -> NoReturn:
         os.environ.setdefault(variable, "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show is no failure
+    sys.setswitchinterval(0.0005)  # a thread back from a short kernel should not wait 5 ms for one that is parsing
     gc.set_threshold(200_000)  # imports make objects that all survive; sweeping them costs a fifth of the start-up
     try:
         status = app(standalone_mode=False)

@@ -23,7 +23,7 @@ _UNITS = {
 _PLAUSIBLE_HZ = (1, 8000)
 _EPOCH_SECONDS = (3e8, 4e9)  # the years 1979 to 2096
 _DAY_NS = 86_400 * 10**9
-TIME_OF_DAY = re.compile(r"\[?(?:(\d+):)?(\d+):(\d+(?:[.,]\d+)?)\]?")
+_TIME_OF_DAY = re.compile(r"\[?(?:(\d+):)?(\d+):(\d+(?:[.,]\d+)?)\]?")
 
 
 class BadRowError(ValueError):
@@ -152,9 +152,10 @@ class Clock:
         if stamps.dtype.kind == "m":
             return stamps.dt.total_seconds() * 1e9
         first = str(stamps.iloc[0]).strip(" '\"")
-        if clock := TIME_OF_DAY.fullmatch(first):
-            parts = stamps.astype(str).str.replace(",", ".").str.extract(TIME_OF_DAY.pattern).astype(float)
-            seconds = parts[0].fillna(0) * 3600 + parts[1] * 60 + parts[2]
+        if clock := _TIME_OF_DAY.fullmatch(first):
+            from biocore.io.time_of_day import to_seconds  # it needs numba, which other clocks do not
+
+            seconds = pd.Series(to_seconds(stamps))
             self._wraps_daily = True
             if not self._n and clock[1] and 0 < seconds.iloc[0] < 86_400:
                 self._start = (datetime.datetime.min + datetime.timedelta(seconds=seconds.iloc[0])).time()

@@ -15,7 +15,6 @@ from biocore.io.contents import Channel, Contents, ReadOptions
 from biocore.io.store import SampleStore
 from biocore.types import SignalType
 
-ROWS_PER_CHUNK = 1 << 17
 _LEAST_ROWS_TO_JUDGE = 50  # a shorter ramp could be a signal
 _TIME_NAME = re.compile(r"(?i)^t$|^t[_ ]\w+$|time|zeit|^temps|tiempo|^tempo|^tijd|^date|^datum|elapsed|clock|^epoch$")
 _COUNTER_NAME = re.compile(

@@ -57,8 +57,7 @@ class Indicator:
         columns = self.measure(batch)
         if columns is None:
             return {}
-        invalid = fault_codes(batch) == 1 if self.judges_constants else fault_codes(batch) > 0
-        columns["quality"] = np.where(invalid, np.nan, columns["quality"] * (1 - batch.missing))
+        columns["quality"] = columns["quality"] * _discount(batch, self.judges_constants)
         return {f"{self.name}.{key}": column for key, column in columns.items()}
 
     def result(self, row: Mapping[str, float]) -> IndicatorResult:
@@ -77,6 +76,12 @@ class Indicator:
 def fault_codes(batch: WindowBatch) -> np.ndarray:
     """Return each row's index into `REASONS`."""
     return np.where(batch.n_samples - batch.counts[:, MISSING] < LEAST_SAMPLES, 1, 2 * (batch.rms == 0))
+
+
+@shared
+def _discount(batch: WindowBatch, judges_constants: bool) -> np.ndarray:
+    """What a quality is multiplied by: the share of samples present, or NaN where it would mean nothing."""
+    return np.where(fault_codes(batch) == 1 if judges_constants else fault_codes(batch) > 0, np.nan, 1 - batch.missing)
 
 
 def ramp(value: np.ndarray, bad: float, good: float) -> np.ndarray:

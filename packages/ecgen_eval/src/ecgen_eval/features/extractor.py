@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -69,7 +70,7 @@ class FeatureExtractor:
         for records, batch, features in self.steps(dataset, with_beats=True):
             beats.append(beat_columns(batch, features, records, points))
             summary.append(summary_columns(batch, features, records))
-        return beat_frame(beats, dataset.lead_names), frame(summary)
+        return frame(beats, dataset.lead_names), frame(summary)
 
     def summarise(self, dataset: ECGDataset) -> pd.DataFrame:
         """Return the summary alone, in memory that does not follow the number of beats."""
@@ -114,17 +115,26 @@ def extract_features(
     return FeatureExtractor(lead_for_intervals, features=features, backend=backend, **kwargs).extract(dataset)
 
 
-def frame(parts: Sequence[Columns]) -> pd.DataFrame:
-    """Join batches of columns. A column that a user's group gave for only some of them is NaN in the others."""
-    columns = parts[0] if len(parts) == 1 else _joined(parts)
+def frame(parts: Sequence[Columns], lead_names: Sequence[str] = ()) -> pd.DataFrame:
+    """Join batches of columns, naming the positions in `lead`. A column that only some have is NaN in the others."""
+    named: dict[str, Any] = dict(parts[0]) if len(parts) == 1 else _joined(parts)
+    if lead_names:
+        named["lead"] = _labels(tuple(lead_names)).array.take(named["lead"])
+    columns = dict(enumerate(named.values()))  # pandas handles numbers as labels several times sooner than text
     if len(columns) < _COLUMNS_WORTH_A_BLOCK:
-        return pd.DataFrame(columns, copy=False)
-    floats = {name: values for name, values in columns.items() if values.dtype == np.float64}
-    table = pd.DataFrame(np.array(list(floats.values())).T, columns=list(floats), copy=False)
-    for position, name in enumerate(columns):
-        if name not in floats:
-            table.insert(position, name, columns[name])
+        table = pd.DataFrame(columns, copy=False)
+    else:
+        floats = {k: values for k, values in columns.items() if values.dtype == np.float64}
+        table = pd.DataFrame(np.array(list(floats.values())).T, columns=np.array(list(floats)), copy=False)
+        for k in sorted(columns.keys() - floats.keys()):
+            table.insert(k, k, columns[k])
+    table.columns = _labels(tuple(named)).view()
     return table
+
+
+@lru_cache(maxsize=64)
+def _labels(names: tuple[str, ...]) -> pd.Index:
+    return pd.Index(names)
 
 
 def _joined(parts: Sequence[Columns]) -> Columns:
@@ -133,10 +143,3 @@ def _joined(parts: Sequence[Columns]) -> Columns:
 
     names = dict.fromkeys(name for part in parts for name in part)
     return {name: np.concatenate([column(part, name) for part in parts]) for name in names}
-
-
-def beat_frame(parts: Sequence[Columns], lead_names: Sequence[str]) -> pd.DataFrame:
-    """Join batches of beat columns, and name their leads."""
-    table = frame(parts)
-    table["lead"] = pd.Index(lead_names).take(table["lead"])
-    return table

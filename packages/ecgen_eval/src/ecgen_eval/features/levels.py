@@ -15,7 +15,7 @@ _LEAST_R_SHARE = 0.03  # of the QRS's height; less is noise on a QS complex
 
 
 def measure_levels(recordings: np.ndarray, beats: Beats, fs: float) -> np.ndarray:
-    """Return (beats, leads, 9) in the order above; NaN where a wave is unknown or the lead unusable."""
+    """Return float32 (beats, leads, 9) in the order above; NaN where a wave is unknown or the lead unusable."""
     rr = np.where(beats.unbroken, np.diff(beats.rpeaks, append=0), np.nan)
     rr = np.where(np.isnan(rr), np.roll(rr, 1), rr)
     points = beats.points
@@ -31,7 +31,7 @@ def measure_levels(recordings: np.ndarray, beats: Beats, fs: float) -> np.ndarra
 def _levels(
     recordings: np.ndarray, offsets: np.ndarray, marks: np.ndarray, usable: np.ndarray, unbroken: np.ndarray, fs: float
 ) -> np.ndarray:
-    out, baselines = np.full((marks.shape[1], recordings.shape[1], 9), np.nan), np.empty(marks.shape[1])
+    out, baselines = np.full((marks.shape[1], recordings.shape[1], 9), np.nan, np.float32), np.empty(marks.shape[1])
     early, late, half = round(0.04 * fs), round(0.01 * fs), max(1, round(0.01 * fs))
     scratch = np.empty(early + 1)
     for record in range(len(recordings)):

@@ -67,7 +67,7 @@ class Measurer:
                 raise _BackendError(describe(error)) from error
             for k in np.flatnonzero(beats.counts == 0).tolist():
                 silent.setdefault(k, []).append(_why_no_beats(recordings[k], fs))
-            no_levels = np.empty((len(beats.rpeaks), 0, 9))
+            no_levels = np.empty((len(beats.rpeaks), 0, 9), np.float32)
             return beats, measure_levels(recordings, beats, fs) if self.with_levels else no_levels
 
         try:
@@ -77,7 +77,7 @@ class Measurer:
         except _BackendError as error:
             if len(records) > 1:
                 return _joined([self._measure(records[k : k + 1]) for k in range(len(records))])
-            levels = np.empty((0, self.dataset.n_leads * self.with_levels, 9))
+            levels = np.empty((0, self.dataset.n_leads * self.with_levels, 9), np.float32)
             return (
                 Beats.of_one([], None, self.dataset.n_leads),
                 levels,

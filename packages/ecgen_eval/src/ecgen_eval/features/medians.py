@@ -1,13 +1,15 @@
 """Statistics of each recording's beats in a batch. NaN is left out, and gives NaN only where nothing else is left."""
 
+import math
+
 import numpy as np
 
 from biocore.compiled import kernel
 
 
 def medians(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """Return the median of the rows `offsets[i]` to `offsets[i + 1]` of (rows, ...), as (groups, ...)."""
-    columns = np.require(values.reshape(len(values), int(np.prod(values.shape[1:]))), np.float64, ["C", "W"])
+    """Return the median of the rows `offsets[i]` to `offsets[i + 1]` of float (rows, ...), as (groups, ...)."""
+    columns = np.require(values.reshape(len(values), math.prod(values.shape[1:])), requirements=["C", "W"])
     return _medians(columns, offsets).reshape(len(offsets) - 1, *values.shape[1:])
 
 

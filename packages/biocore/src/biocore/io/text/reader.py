@@ -2,9 +2,11 @@
 
 import gzip
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
+from functools import partial
+from itertools import compress, islice
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +15,15 @@ import pandas as pd
 from biocore.io.clock import BadRowError
 from biocore.io.contents import Contents, ReadOptions
 from biocore.io.limits import check_expansion
-from biocore.io.table import ROWS_PER_CHUNK, read_table
+from biocore.io.table import read_table
 from biocore.io.text.devices import find_convention
 from biocore.io.text.dialect import MISSING
 from biocore.io.text.layout import Layout, find_layout
+from biocore.parallel import thread_map
 
 _LONGEST_LINE = 1 << 16
 _HEAD_LINES = 600
+_CHARACTERS_PER_BLOCK = 1 << 21
 
 
 def open_file(path: Path, options: ReadOptions) -> Contents:
@@ -79,38 +83,47 @@ def _head(path: Path) -> list[str]:
 
 
 def _chunks(path: Path, layout: Layout) -> Iterator[pd.DataFrame]:
-    width, dialect = len(layout.numeric), layout.dialect
+    """Parse blocks of whole lines on all cores."""
     with _open(path) as file:
         for _ in range(layout.first_line):
             file.readline()
         try:
-            with pd.read_csv(
-                file,
-                sep=dialect.separator,
-                decimal=dialect.decimal,
-                quotechar=dialect.quote,
-                header=None,
-                names=range(width + layout.spare_columns),
-                index_col=False,
-                dtype={i: str for i, is_numeric in enumerate(layout.numeric) if not is_numeric},
-                na_values=MISSING,
-                keep_default_na=False,
-                skipinitialspace=True,
-                skip_blank_lines=not layout.blank_is_missing,
-                comment=layout.comment,
-                chunksize=ROWS_PER_CHUNK,
-                low_memory=False,
-            ) as reader:
-                for chunk in reader:
-                    if chunk.iloc[:, width:].notna().any(axis=None) or any(
-                        dtype.kind not in "fiu"
-                        for dtype, is_numeric in zip(chunk.dtypes, layout.numeric, strict=False)
-                        if is_numeric
-                    ):
-                        raise pd.errors.ParserError("a cell is not a number")
-                    yield chunk
+            yield from thread_map(partial(_parse, layout), _blocks(file))
         except pd.errors.ParserError:
             raise ValueError(_first_fault(path, layout)) from None
+
+
+def _blocks(file: io.TextIOWrapper) -> Iterator[bytes]:
+    while text := file.read(_CHARACTERS_PER_BLOCK):
+        if len(rest := file.readline(_LONGEST_LINE)) == _LONGEST_LINE:
+            raise ValueError(f"a line is past the limit of {_LONGEST_LINE} characters")
+        yield (text + rest).encode()
+
+
+def _parse(layout: Layout, block: bytes) -> pd.DataFrame:
+    width, dialect = len(layout.numeric), layout.dialect
+    first_line = block[: block.find(b"\n") + 1].decode().strip(" \n")
+    chunk = pd.read_csv(
+        io.BytesIO(block),
+        sep=dialect.separator,
+        decimal=dialect.decimal,
+        quotechar=dialect.quote,
+        header=None,
+        # pandas would silently cut a first row that is too long.
+        names=range(max(width + layout.spare_columns, len(re.split(dialect.pattern, first_line)))),
+        index_col=False,
+        dtype={i: object for i, is_numeric in enumerate(layout.numeric) if not is_numeric},
+        na_values=MISSING,
+        keep_default_na=False,
+        skipinitialspace=b" " in block,  # it costs half as much again
+        skip_blank_lines=not layout.blank_is_missing,
+        comment=layout.comment,
+        low_memory=False,
+    )
+    has_text = any(dtype.kind not in "fiu" for dtype in compress(chunk.dtypes, layout.numeric))
+    if len(chunk) and (has_text or (chunk.shape[1] > width and chunk.iloc[:, width:].notna().any(axis=None))):
+        raise pd.errors.ParserError("a cell is not a number")
+    return chunk
 
 
 def _numbered_rows(path: Path, layout: Layout) -> Iterator[tuple[int, list[str]]]:
