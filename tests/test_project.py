@@ -53,6 +53,16 @@ def test_imports_stay_light(python, code, unwanted):
     assert python(f"{code}; import sys; print([name for name in {unwanted} if name in sys.modules])") == "[]\n"
 
 
+def test_kernels_run_where_no_cache_can_be_written(python):
+    code = """
+from numba.core import caching
+caching.CacheImpl._locator_classes.clear()  # as when both the install and the home folder are read-only
+import numpy as np, biocore.dsp
+print(biocore.dsp.resample(np.ones(8), 2, 1))
+"""
+    assert python(code) == "[1. 1. 1. 1.]\n"
+
+
 @pytest.mark.parametrize("page", sorted(ROOT.glob("docs/guides/*.md")), ids=lambda page: page.stem)
 def test_the_examples_of_each_guide_run(page, here, python, run):
     """Python blocks run as one program, and then the commands. A `sh` block that starts with a comment is not run."""

@@ -96,6 +96,12 @@ def test_fiducials_are_wfdb_annotations_that_validate_reads(run, folder, ecg):
     assert table.mae_ms.max() < 2  # the marks are whole samples
 
 
+def test_annotations_mirror_the_folder_that_was_given(run, ecg, write_wfdb):
+    write_wfdb("in/only/one", ecg.recording.data, 500, STANDARD_LEADS)
+    run("ecgen-eval features in --annotations out")
+    assert Path("out/only/one.wave").exists()
+
+
 def test_validate_counts_missed_and_false_beats(run, folder, ecg):
     samples = np.sort([*np.delete(ecg.rpeaks, [3, 4]), ecg.rpeaks[7] + 200]) + 5
     wfdb.write_annotations("in/a/one.atr", wfdb.Annotation("one", "atr", samples, symbol=["N"] * len(samples)))

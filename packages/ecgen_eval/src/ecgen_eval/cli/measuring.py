@@ -51,11 +51,7 @@ def features(
     chosen = [name for names in feature for name in names.split(",")] if feature else None
     extractor = FeatureExtractor(lead, rpeak_method, delineation_method, chosen, backend, n_jobs=running.jobs)
     found = find_inputs(paths, [output, beats])
-    mirror = (
-        (Path(os.path.commonpath([Path(path).parent.resolve() for path in found])), annotations.absolute())
-        if annotations
-        else None
-    )
+    mirror = (_common_folder(paths, found), annotations.absolute()) if annotations else None
     job = Job(extractor, LoadOptions(**loading.keywords()), is_alone(paths, found), max_samples, bool(beats), mirror)
     settings = {
         **vars(job),
@@ -88,6 +84,12 @@ def features(
             f"{n_rows - n_without_beats} of {n_rows} recordings measured; "
             + (f"wrote {output}" if output else "-o FILE writes every row and column")
         )
+
+
+def _common_folder(given: list[str], found: list[str]) -> Path:
+    """The folder that holds every input, and so the one that --annotations mirrors."""
+    folders = {*filter(Path.is_dir, map(Path, given)), *(Path(path).parent for path in found)}
+    return Path(os.path.commonpath([folder.resolve() for folder in folders]))
 
 
 def show_features(parts: list["pd.DataFrame"], columns: list[str]) -> None:
