@@ -31,7 +31,8 @@ def night(here, clean):
 def test_score_writes_the_tables_of_the_library(run, record):
     result = analyze(read_recording(record))
     assert "flat_line 12.5%" in run("biosqi score in/holter.hea -o out/a.csv --indicators").out
-    pd.testing.assert_frame_equal(pd.read_csv("out/a.csv"), result.to_frame(indicators=True), check_dtype=False)
+    written, expected = (x.fillna({"cause": ""}) for x in (pd.read_csv("out/a.csv"), result.to_frame(indicators=True)))
+    pd.testing.assert_frame_equal(written, expected, check_dtype=False)
     run("biosqi score in -o a.parquet")
     pd.testing.assert_frame_equal(pd.read_parquet("a.parquet"), score_files("in")[0], check_dtype=False)
     run("biosqi score in -o a.json")
@@ -70,7 +71,7 @@ def test_info(run, record):
 def test_a_broken_file_is_reported_and_the_others_finish(run, record):
     Path("in/broken.edf").write_text("no")
     assert "broken.edf" in run("biosqi score in -o a.csv --summary s.csv", status=1).err
-    assert pd.read_csv("s.csv").note.str.startswith("failed").tolist() == [True, False, False]
+    assert pd.read_csv("s.csv").note.str.startswith("failed", na=False).tolist() == [True, False, False]
     assert len(pd.read_csv("a.csv")) == 46
 
 
