@@ -5,6 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from functools import partial
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -37,7 +38,7 @@ def thread_map(work: Callable[[Item], Result], items: Iterable[Item], n_jobs: in
     jobs, items = count_jobs(n_jobs), iter(items)
     first = list(islice(items, 2))
     if jobs == 1 or len(first) < 2 or getattr(_thread, "is_worker", False):
-        yield from map(work, chain(first, items))
+        yield from map(partial(on_one_core, work) if jobs == 1 else work, chain(first, items))
         return
     with ThreadPoolExecutor(jobs) as pool:
         yield from ordered_map(pool, work, chain(first, items), 3 * jobs)
