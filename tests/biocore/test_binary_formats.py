@@ -123,6 +123,18 @@ def test_multi_frequency_wfdb_is_not_averaged():
     assert (ecg.sample_rate, ecg.data.tolist(), resp.data.tolist()) == (40, [[7, 8, 10, 11, 12, 13]], [[14]])
 
 
+def test_part_of_a_wfdb_record_of_unstated_length():
+    np.arange(50, dtype="<i2").tofile("r.dat")
+    Path("r.hea").write_text("r 1 10\nr.dat 16 1/mV 16 0 0 0 0 II\n")
+    assert read_wfdb("r").n_samples == 50
+    assert read_recording("r.hea", start=1, stop=1.3).data.tolist() == [[10, 11, 12]]
+
+
+def test_a_recording_loaded_in_pieces_has_no_seam(write_wfdb, monkeypatch):
+    monkeypatch.setattr("biocore.types._PIECE", 70)
+    np.testing.assert_allclose(read_wfdb(write_wfdb("r", DATA, 360, "ab")).data, DATA)
+
+
 def test_a_rate_that_contradicts_a_header_is_an_error(write_wfdb):
     for path in (write_wfdb("r", DATA, 360, "ab"), write_edf()):
         with pytest.raises(ValueError, match="its header says"):
@@ -233,6 +245,20 @@ def test_other_formats_give_names_units_and_rate_and_refuse_when_truncated(name)
     Path("cut" + name).write_bytes(Path(name).read_bytes()[:-1500])
     with pytest.raises((ValueError, OSError), match=f"cut{name}"):
         read_recording("cut" + name)
+
+
+TIMES = pd.date_range("2024-05-01 08:00", periods=1000, freq="2ms")
+
+
+@pytest.mark.parametrize(
+    "times",
+    [TIMES.as_unit("ms"), TIMES.tz_localize("+02:00"), TIMES.astype(str), TIMES.time, TIMES - TIMES[0]],
+    ids=["dates", "zoned", "text", "times of day", "durations"],
+)
+def test_any_kind_of_parquet_time_gives_the_rate(times):
+    pd.DataFrame({"time": times, "ecg": DATA[0]}).to_parquet("a.parquet")
+    recording = read_recording("a.parquet")
+    assert (recording.sample_rate, recording.channel_names, recording.n_samples) == (500, ("ecg",), 1000)
 
 
 @pytest.mark.parametrize(("name", "module"), [("a.h5", "h5py"), ("a.parquet", "pyarrow.parquet"), ("a.dcm", "pydicom")])

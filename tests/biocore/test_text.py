@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -129,6 +130,33 @@ class TestTime:
     @pytest.mark.parametrize("step", [0.004, 4, 4000, 4_000_000])
     def test_a_clock_with_no_unit_takes_the_only_plausible_one(self, step):
         assert read_csv(saved("time,ecg\n" + rows(np.arange(400) * step, VALUES))).sample_rate == 250
+
+    @pytest.mark.parametrize(
+        "spelling",
+        [
+            "{t:%m/%d/%Y %I:%M:%S.%f %p}",
+            "{t:%d.%m.%Y %H:%M:%S,%f}",
+            "{t:%d %b %Y %H:%M:%S.%f}",
+            "{t:%Y-%m-%dT%H:%M:%S.%f}+01:00",
+            "{t:%Y-%m-%d %H:%M:%S.%f}Z",
+            "{t:%Y/%m/%d %H:%M:%S}",
+            "{t}",
+            "'[{t:%H:%M:%S.%f %d/%m/%Y}]'",
+        ],
+    )
+    @pytest.mark.parametrize("hour", [11, 12, 23])
+    def test_spellings_of_time_across_noon_and_midnight(self, spelling, hour):
+        start = datetime.datetime(2024, 1, 31, hour, 59, 50)
+        stamps = [spelling.format(t=start + datetime.timedelta(seconds=i / 20)) for i in range(400)]
+        recording = read_csv(saved("time;ecg\n" + rows(stamps, VALUES, sep=";")))
+        assert recording.sample_rate == 20
+        assert str(recording.metadata["start_time"]).count(f"{hour}:59:50") == 1
+        np.testing.assert_equal(recording.data[0], VALUES)
+
+    def test_a_change_to_summer_time_is_no_gap(self):
+        times = pd.date_range("2024-03-31 01:59:50", periods=400, freq="50ms", tz="+01:00")
+        stamps = [(t if t.hour == 1 else t.tz_convert("+02:00")).isoformat() for t in times]
+        assert read_csv(saved("time,ecg\n" + rows(stamps, VALUES))).n_samples == 400
 
     def test_an_ambiguous_clock_asks(self):
         with pytest.raises(ValueError, match="--sample-rate"):

@@ -12,6 +12,10 @@ from typing import Any
 
 import numpy as np
 
+from biocore.parallel import thread_map
+
+_PIECE = 1 << 19  # values
+
 
 class SignalType(str, Enum):  # noqa: UP042 (the public interface fixes these bases)
     """What a channel measures. `SignalType("ECG")` accepts any letter case."""
@@ -130,10 +134,20 @@ class LazyRecording:
 
     def load(self) -> Recording:
         """Read every sample into memory."""
-        data = self.read(0, self.n_samples)
+        data = self._read_in_pieces() if self.n_channels * self.n_samples > 2 * _PIECE else self.read(0, self.n_samples)
         return Recording(
             data, self.sample_rate, self.channel_names, self.signal_type, self.source, self.metadata, self.units
         )
+
+    def _read_in_pieces(self) -> np.ndarray:
+        """On all cores, and without a second copy of the whole."""
+        data, step = np.empty((self.n_channels, self.n_samples)), max(1, _PIECE // self.n_channels)
+
+        def fill(start: int) -> None:
+            data[:, start : start + step] = self.read(start, min(start + step, self.n_samples))
+
+        list(thread_map(fill, range(0, self.n_samples, step)))
+        return data
 
 
 def _one_per_channel(name: str, values: Sequence[Any], n_channels: int) -> tuple[Any, ...]:

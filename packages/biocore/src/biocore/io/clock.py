@@ -23,7 +23,6 @@ _UNITS = {
 _PLAUSIBLE_HZ = (1, 8000)
 _EPOCH_SECONDS = (3e8, 4e9)  # the years 1979 to 2096
 _DAY_NS = 86_400 * 10**9
-_TIME_OF_DAY = re.compile(r"\[?(?:(\d+):)?(\d+):(\d+(?:[.,]\d+)?)\]?")
 
 
 class BadRowError(ValueError):
@@ -62,26 +61,28 @@ class Clock:
 
     def add(self, stamps: np.ndarray | pd.Series) -> None:
         """Take the next rows' stamps: numbers, clock times or dates."""
-        times = self._elapsed(pd.Series(stamps))
+        times = self._elapsed(pd.Series(stamps, copy=False))
         steps = np.diff(times, prepend=self._last if self._n else times[0])
         if self._wraps_daily:
             steps[steps < -_DAY_NS / 2] += _DAY_NS
         if not self._n and len(steps) > 1:
             self._longest_step, self._resolution = (1.5, 0.0) if self._counts_samples else _step_limits(steps[1:])
-        if (back := np.flatnonzero(steps < -min(self._longest_step, np.abs(steps).max()) / 2)).size:
-            raise BadRowError(self._n + back[0], f"the time column {self._name!r} runs backwards")
+        least, most = steps.min(), steps.max()
+        if least < (back := -min(self._longest_step, max(most, -least)) / 2):
+            raise BadRowError(self._n + int(np.argmax(steps < back)), f"the time column {self._name!r} runs backwards")
         # One late stamp makes a long step and a short one; a gap leaves the time ahead for good.
         long = np.flatnonzero(steps > self._longest_step)
-        around = np.pad(steps, 1, mode="edge")
-        long = long[np.minimum(around[long], around[long + 2]) + steps[long] > 1.6 * self._longest_step]
+        neighbour = np.minimum(steps.take(long - 1, mode="clip"), steps.take(long + 1, mode="clip"))
+        long = long[neighbour + steps[long] > 1.6 * self._longest_step]
         self._gaps.append(np.stack([self._n + long, steps[long]], axis=1))
         steps[long] = 0
-        moved, elapsed = np.flatnonzero(steps > 0), np.cumsum(steps) + (self._ticks[-1][1] if self._ticks else 0)
-        if moved.size:
-            self._ticks = [
-                *(self._ticks[:1] or [(self._n + moved[0], elapsed[moved[0]])]),
-                (self._n + moved[-1], elapsed[moved[-1]]),
-            ]
+        if (moved := steps > 0).any():
+            before, ends = (
+                self._ticks[-1][1] if self._ticks else 0,
+                (moved.argmax(), len(moved) - 1 - moved[::-1].argmax()),
+            )
+            first, latest = ((self._n + int(row), before + steps[: row + 1].sum()) for row in ends)
+            self._ticks = [self._ticks[0] if self._ticks else first, latest]
         self._n, self._last = self._n + len(times), times[-1]
 
     def apply(self, contents: Contents) -> Contents:
@@ -138,47 +139,40 @@ class Clock:
         return datetime.datetime.fromtimestamp(seconds, datetime.UTC) if seconds > 1e9 else None
 
     def _elapsed(self, stamps: pd.Series) -> np.ndarray:
-        if stamps.dtype.kind not in "fiu":
-            self._seconds, stamps = 1e-9, self._nanoseconds(stamps)
-        if (bad := np.flatnonzero(~np.isfinite(stamps.to_numpy(float)))).size:
-            raise BadRowError(self._n + bad[0], f"the time column {self._name!r} has no valid time")
-        values = stamps.to_numpy(
-            np.int64 if stamps.dtype.kind in "iu" else float
-        )  # ns stamps overflow a float's digits
+        is_number = stamps.dtype.kind in "fiu"
+        values = _as_numbers(stamps) if is_number else _as_times(stamps)
+        if not (valid := np.isfinite(values)).all():
+            raise BadRowError(self._n + int(valid.argmin()), f"the time column {self._name!r} has no valid time")
+        if not is_number:
+            if not self._n:
+                self._seconds, self._wraps_daily = 1e-9, values.dtype.kind == "m" != stamps.dtype.kind
+                self._start = _start(stamps)
+            values = values.view(np.int64)
         self._origin = values[0].item() if self._origin is None else self._origin
-        return (values - self._origin).astype(float)
-
-    def _nanoseconds(self, stamps: pd.Series) -> pd.Series:
-        if stamps.dtype.kind == "m":
-            return stamps.dt.total_seconds() * 1e9
-        first = str(stamps.iloc[0]).strip(" '\"")
-        if clock := _TIME_OF_DAY.fullmatch(first):
-            from biocore.io.time_of_day import to_seconds  # it needs numba, which other clocks do not
-
-            seconds = pd.Series(to_seconds(stamps))
-            self._wraps_daily = True
-            if not self._n and clock[1] and 0 < seconds.iloc[0] < 86_400:
-                self._start = (datetime.datetime.min + datetime.timedelta(seconds=seconds.iloc[0])).time()
-            return seconds * 1e9
-        if stamps.dtype.kind != "M" and not re.match(r"\d{4}-\d\d-\d\d", first):
-            # 01/02/2024 is one of two dates, so only the time of day is taken.
-            return self._nanoseconds(_time_of_day(stamps))
-        dates = (
-            stamps if stamps.dtype.kind == "M" else pd.to_datetime(stamps, format="ISO8601", utc=True, errors="coerce")
-        )
-        dates = dates.where(dates.dt.year.between(pd.Timestamp.min.year + 1, pd.Timestamp.max.year - 1))
-        if not self._n and pd.notna(dates.iloc[0]):
-            self._start = pd.Timestamp(first).floor("us").to_pydatetime()
-        nanoseconds = dates.dt.as_unit("ns").astype("int64")
-        return nanoseconds.where(dates.notna()) if dates.hasnans else nanoseconds
+        return np.subtract(values, self._origin, out=np.empty(len(values)))
 
 
-def _time_of_day(stamps: pd.Series) -> pd.Series:
-    parts = stamps.astype(str).str.extract(r"(?i)(\d?\d)(:\d\d:\d\d(?:[.,]\d+)?)\s*([ap]m)?")
-    if parts[0].hasnans:
-        raise ValueError(f"the time {stamps[parts[0].isna()].iloc[0]!r} is not understood")
-    hours, half = parts[0].astype(int), parts[2].fillna("").str.lower()
-    return hours.where(half == "", hours % 12 + 12 * (half == "pm")).astype(str) + parts[1]
+def _as_times(stamps: pd.Series) -> np.ndarray:
+    from biocore.io.stamps import in_nanoseconds, to_times  # it needs numba, which numbers do not
+
+    if stamps.dtype.kind == "M":
+        return in_nanoseconds(stamps.to_numpy(f"M8[{stamps.dt.unit}]"))
+    return stamps.to_numpy("m8[ns]") if stamps.dtype.kind == "m" else to_times(_as_bytes(stamps))
+
+
+def _as_numbers(stamps: pd.Series) -> np.ndarray:
+    is_whole = stamps.dtype.kind in "iu" and not stamps.hasnans  # ns stamps overflow a float's digits
+    return stamps.to_numpy(np.int64 if is_whole else float)
+
+
+def _as_bytes(stamps: pd.Series) -> np.ndarray:
+    return np.asarray(stamps.to_numpy(), "S")
+
+
+def _start(stamps: pd.Series) -> datetime.datetime | datetime.time | None:
+    from biocore.io.stamps import start_of
+
+    return None if stamps.dtype.kind == "m" else start_of(_as_bytes(stamps.iloc[:1].astype(object))[0])
 
 
 def _step_limits(steps: np.ndarray) -> tuple[float, float]:

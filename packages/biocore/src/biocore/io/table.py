@@ -13,9 +13,11 @@ from biocore.io.channel_types import guess_type
 from biocore.io.clock import Clock, seconds_per
 from biocore.io.contents import Channel, Contents, ReadOptions
 from biocore.io.store import SampleStore
+from biocore.io.text.dialect import MISSING
 from biocore.types import SignalType
 
 _LEAST_ROWS_TO_JUDGE = 50  # a shorter ramp could be a signal
+_MISSING_BYTES = np.array(MISSING, "S")
 _TIME_NAME = re.compile(r"(?i)^t$|^t[_ ]\w+$|time|zeit|^temps|tiempo|^tempo|^tijd|^date|^datum|elapsed|clock|^epoch$")
 _COUNTER_NAME = re.compile(
     r"(?i)(sample|row|frame|packet)s?[ _]?(#|n[or]\.?|num(ber)?|index|id|count(er)?)?"
@@ -56,11 +58,12 @@ def read_table(
     clock = None if column is None else Clock(heading.names[column], heading.units[column], counts_samples=time is None)
     store, n_samples = SampleStore(len(signals)), 0
     for chunk in chain([first], chunks):
-        values = np.array([chunk.iloc[:, i].to_numpy(np.float64, na_value=np.nan) for i in signals])
+        columns = [values for _, values in chunk.items()]
+        values = np.array([columns[i].to_numpy(np.float64, na_value=np.nan) for i in signals])
         if clock and column is not None:
-            stamps = chunk.iloc[:, column]
-            if stamps.hasnans:  # where rows carry their time, one with neither time nor sample is only spacing
-                kept = stamps.notna().to_numpy() | ~np.isnan(values).all(axis=0)
+            stamps = columns[column]
+            if np.isnan(values[0]).any():  # where rows carry their time, one with neither time nor sample is spacing
+                kept = _is_filled(stamps) | ~np.isnan(values).all(axis=0)
                 stamps, values = stamps[kept], values[:, kept]
             if len(stamps):
                 clock.add(stamps)
@@ -133,6 +136,12 @@ def _falls_often(column: pd.Series) -> bool:
     return len(values) >= _LEAST_ROWS_TO_JUDGE and bool(np.mean(values[1:] < values[:-1]) > 0.15)
 
 
+def _is_filled(column: pd.Series) -> np.ndarray:
+    """The text reader leaves its text as bytes, in which pandas sees nothing missing."""
+    values = column.to_numpy()
+    return ~np.isin(np.asarray(values, "S"), _MISSING_BYTES) if isinstance(values[0], bytes) else ~pd.isna(values)
+
+
 def _holds_times(column: pd.Series) -> bool:
-    sample = column.iloc[:20].dropna()
+    sample = column.iloc[:20][_is_filled(column.iloc[:20])]
     return column.dtype.kind in "Mm" or (len(sample) > 0 and all(re.search(r"\d:\d\d", str(cell)) for cell in sample))

@@ -30,8 +30,7 @@ def open_file(path: Path, options: ReadOptions) -> Contents:
     def read(indices: Sequence[int], start: int, stop: int) -> np.ndarray:
         per_frame = signals[indices[0]].samples_per_frame or 1
         first, last = start // per_frame, -(-stop // per_frame)
-        end = last if header.n_frames else None  # wfdb cannot stop early in a record of unstated length
-        record = wfdb.read_record(path, layout="expanded", start=first, stop=end, channels=list(indices))
+        record = wfdb.read_record(path, layout="expanded", start=first, stop=last, channels=list(indices))
         return np.array([row[start - first * per_frame : stop - first * per_frame] for row in record.signals.values])
 
     # wfdb reports mV where the header gives no unit, even for a pleth.

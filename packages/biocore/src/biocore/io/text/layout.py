@@ -35,6 +35,7 @@ class Layout:
     blank_is_missing: bool  # in one column, an empty line is a missing sample
     comment: str | None
     spare_columns: int  # empty ones, from separators at the ends of rows
+    text_width: int  # bytes enough for any time stamp
 
 
 def find_layout(lines: Sequence[str], convention: Convention, decimal: str | None) -> Layout:
@@ -81,6 +82,7 @@ def find_layout(lines: Sequence[str], convention: Convention, decimal: str | Non
         width == 1 and not double_spaced,
         comment,
         spare,
+        min(max(len(cell) for row in rows[:20] for cell in ("", *dialect.split(row))), 64) + 16,
     )
 
 

@@ -112,7 +112,8 @@ def _parse(layout: Layout, block: bytes) -> pd.DataFrame:
         # pandas would silently cut a first row that is too long.
         names=range(max(width + layout.spare_columns, len(re.split(dialect.pattern, first_line)))),
         index_col=False,
-        dtype={i: object for i, is_numeric in enumerate(layout.numeric) if not is_numeric},
+        # Making a string of every cell would take longer than all the rest.
+        dtype={i: f"S{layout.text_width}" for i, is_numeric in enumerate(layout.numeric) if not is_numeric},
         na_values=MISSING,
         keep_default_na=False,
         skipinitialspace=b" " in block,  # it costs half as much again
