@@ -95,6 +95,13 @@ def test_no_pr_in_atrial_fibrillation(leads):
     assert [k for k, row in enumerate(rows) if "no P waves" not in row.reason] == []
 
 
+def test_a_few_p_waves_in_a_long_spell_of_fibrillation_give_no_pr():
+    sinus, fibrillation = simulate_ecg(20).recording.data, simulate_ecg(300, rhythm="af").recording.data
+    row = measure(np.hstack([sinus, fibrillation]))
+    assert np.isnan(row.pr_interval_ms)
+    assert "P waves at too few beats" in row.reason
+
+
 def test_a_paced_beat_starts_after_its_spike_and_has_no_pr():
     ecg = simulate_ecg(qrs_ms=160, qt_ms=440)
     data = ecg.recording.data.copy()

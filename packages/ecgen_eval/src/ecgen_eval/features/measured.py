@@ -10,9 +10,10 @@ from functools import cached_property
 import numpy as np
 
 from ecgen_eval.features import levels
-from ecgen_eval.features.beats import Beats
-from ecgen_eval.features.medians import medians
+from ecgen_eval.features.beats import P_ON, T_OFF, Beats
+from ecgen_eval.features.medians import medians, sums
 
+LEAST_P_SHARE = 0.25  # of the beats: somewhere in a long spell of fibrillation, a few waves always look like P
 _PLAUSIBLE_QRS_MV = (0.03, 15.0)  # the height in the lead where it is largest
 
 
@@ -29,11 +30,13 @@ class Why(IntEnum):
     NO_LEAD = 7
     BAD_LEAD = 8
     NO_LIMB_LEADS = 9
+    FEW_P = 10
 
 
 REASONS = {
     Why.FEW_BEATS: "too few consecutive beats",
     Why.NO_P: "no P waves",
+    Why.FEW_P: "P waves at too few beats",
     Why.NO_BOUNDS: "the wave's bounds were not found",
     Why.IMPLAUSIBLE: "outside the plausible range",
     Why.FEW_NORMAL: "too few normal-to-normal intervals",
@@ -70,10 +73,18 @@ class Measured:
         return np.where(self.beats.unbroken, np.diff(self.beats.rpeaks, append=0) * 1000.0 / self.fs, np.nan)
 
     @cached_property
+    def why_no_p(self) -> np.ndarray:
+        """Per recording, why it has no typical P wave; 0 where it has one."""
+        n_p, n_t = (sums(self.beats.points[point], self.beats.offsets)[1] for point in (P_ON, T_OFF))
+        why = np.where(n_p > 0, Why.FEW_P, np.where(n_t > 0, Why.NO_P, Why.NO_BOUNDS))
+        return np.where(n_p > LEAST_P_SHARE * self.beats.counts, 0, why)
+
+    @cached_property
     def lead_levels(self) -> np.ndarray:
         """The median of `levels` over each recording's beats, (N, leads, 9); NaN under two beats."""
         typical = medians(self.levels, self.beats.offsets)
         typical[self.beats.counts < 2] = np.nan
+        typical[self.why_no_p > 0, :, levels.P] = typical[self.why_no_p > 0, :, levels.P_AREA] = np.nan
         return typical
 
     @cached_property

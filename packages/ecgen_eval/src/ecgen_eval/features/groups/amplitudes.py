@@ -4,10 +4,8 @@ import numpy as np
 
 from biocore.leads import LIMB_LEADS, STANDARD_LEADS, standard_lead
 from ecgen_eval.features import levels
-from ecgen_eval.features.beats import P_ON
 from ecgen_eval.features.groups.base import BatchGroup, Summary
 from ecgen_eval.features.measured import Measured, Why
-from ecgen_eval.features.medians import sums
 
 _WAVES = {
     "p_amplitude_mv": levels.P,
@@ -28,7 +26,7 @@ def _millivolts(batch: Measured, column: str) -> np.ndarray:
 def _why(batch: Measured, wave: int, *, in_any_unit: bool = False) -> np.ndarray:
     why = np.full(len(batch.in_mv), Why.NO_BOUNDS.value)
     if wave in (levels.P, levels.P_AREA):
-        why[sums(batch.beats.points[P_ON], batch.beats.offsets)[1] == 0] = Why.NO_P
+        why = np.where(batch.why_no_p, batch.why_no_p, why)
     if not in_any_unit:
         why[batch.wrong_unit] = Why.UNIT
     why[batch.beats.counts < 2] = Why.FEW_BEATS

@@ -36,14 +36,10 @@ def beat_interval(batch: Measured, column: str) -> np.ndarray:
 def _median_interval(batch: Measured, column: str) -> tuple[np.ndarray, np.ndarray]:
     (start, stop), offsets = INTERVAL_POINTS[column], batch.beats.offsets
     found = sums(batch.beats.points[stop] - batch.beats.points[start], offsets)[1] > 0
-    no_p = (
-        (start == P_ON)
-        & (sums(batch.beats.points[P_ON], offsets)[1] == 0)
-        & (sums(batch.beats.points[T_OFF], offsets)[1] > 0)
-    )
-    return medians(beat_interval(batch, column), offsets), np.where(
-        found, Why.IMPLAUSIBLE, np.where(no_p, Why.NO_P, Why.NO_BOUNDS)
-    )
+    values, why = medians(beat_interval(batch, column), offsets), np.where(found, Why.IMPLAUSIBLE, Why.NO_BOUNDS)
+    if start != P_ON:
+        return values, why
+    return np.where(batch.why_no_p, np.nan, values), np.where(batch.why_no_p, batch.why_no_p, why)
 
 
 def _qt_and_rr(batch: Measured) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

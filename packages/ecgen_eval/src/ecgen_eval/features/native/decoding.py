@@ -179,7 +179,8 @@ def _drop_stray_p(track: np.ndarray, points: np.ndarray, first: int, last: int) 
     """
     stray = np.zeros(last - first, np.bool_)
     for beat in range(first, last):
-        start, stop = max(first, beat - _P_NEIGHBOURS), min(last, beat + _P_NEIGHBOURS + 1)
+        start = max(first, min(beat - _P_NEIGHBOURS, last - 2 * _P_NEIGHBOURS - 1))
+        stop = min(last, start + 2 * _P_NEIGHBOURS + 1)
         least = _CLEAR_P_LEVEL if _is_irregular(points[QRS_ON, start:stop]) else 0.0
         found, steady, previous = 0, 0, np.nan
         for other in range(start, stop):
