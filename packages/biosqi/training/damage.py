@@ -1,32 +1,14 @@
-"""Spoiling a usable window, and the rule that says whether it is usable still."""
+"""Spoiling a usable window in the ways that recordings are spoilt."""
 
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from clean import Generator, cut, log_uniform
+from harm import TOLERANCES, local_harm, window_harm
 from sources import Source
 
 from biocore.simulation import add_artifact, band_noise
 
-
-class Tolerance(NamedTuple):
-    """The noise RMS, against the signal's, at which half of the windows count as unusable."""
-
-    band: tuple[float, float]  # what ordinary filtering keeps, Hz
-    in_band: float
-    wander: float
-    mains: float
-    any_band: float
-
-
-TOLERANCES = {
-    "ecg": Tolerance((0.7, 35), 0.7, 3.6, 2.0, 3.0),
-    "ppg": Tolerance((0.5, 8), 0.45, 5.0, 2.5, 3.0),
-    "resp": Tolerance((0.06, 1.0), 0.5, 3.6, 3.0, 2.5),
-    "eeg": Tolerance((0.7, 45), 0.65, 3.6, 3.0, 1.5),
-    "generic": Tolerance((0, 0), np.inf, np.inf, 0.9, 1.3),
-}
 _ADDED = {"baseline_wander": 12, "line_noise": 8, "muscle_noise": 18, "motion": 28, "electrode_pop": 13}
 _OTHER = {"no_signal": 11, "flat_line": 5, "clipping": 5}
 
@@ -38,6 +20,7 @@ class Spoiler:
         self.kind, self.tolerance = kind, TOLERANCES[kind]
         self.causes = {"line_noise": 30, **_OTHER, "no_signal": 60} if kind == "generic" else _ADDED | _OTHER
         self.causes |= {"eye_movement": 35, "motion": 18} if kind == "eeg" else {}
+        self.causes |= {"motion": 50} if kind in ("ppg", "resp") else {}
         real = np.load(folder / "noise/nstdb_30s.npz")
         self.real: dict[str, list[Source]] = {"motion": unusable} if kind == "ppg" else {}
         if kind in ("ecg", "eeg"):  # both are picked up by electrodes on the skin
@@ -56,6 +39,8 @@ class Spoiler:
             spoilt, harm = self._drop_out(values, rate, rng), np.inf
         elif cause == "clipping":
             spoilt, harm = self._clip(values, rate, rng)
+        elif cause == "motion" and self.kind in ("ppg", "resp") and rng.random() < 0.35:
+            spoilt, harm = self._disturb_coupling(values, rate, rng)
         else:
             spoilt, harm = self._add(values, rate, cause, rng)
         return spoilt, harm, cause
@@ -71,27 +56,31 @@ class Spoiler:
         noise = (
             add_artifact(values, pace, cause, strength=1, start=start, stop=start + share * seconds, seed=rng) - values
         )
-        if cause in self.real and rng.random() < 0.35:
+        if cause == "motion" and self.kind in ("ppg", "resp") and rng.random() < 0.25:  # slow shifts of the sensor
+            pushes = band_noise(len(values), pace, 0.1, rng.uniform(1.5, 5), rng, rng.uniform(0, 1.5))
+            shifts = np.cumsum(np.sign(pushes) * np.abs(pushes) ** rng.uniform(1, 4) * (noise != 0))
+            noise = shifts - shifts.mean()
+        elif cause in self.real and rng.random() < 0.35:
             real = cut(self.real[cause][rng.integers(len(self.real[cause]))], seconds, rate, 1.15, rng)
             real = np.resize(np.concatenate([real, real[::-1]]), len(values))
             noise = (real - np.linspace(real[0], real[-1], len(real))) * np.convolve(
                 noise != 0, np.hanning(0.2 * rate), "same"
             )
-        size = noise.std() / self._in_band(values, rate)
-        if steady:
-            harm = size / (self.tolerance.wander if cause == "baseline_wander" else self.tolerance.mains)
-        else:
-            harm = self._in_band(noise, rate) / self._in_band(values, rate) / self.tolerance.in_band
-            harm = max(harm, size / (self.tolerance.any_band if cause == "muscle_noise" else self.tolerance.wander))
-        wanted = log_uniform(0.12, 5, rng) if rng.random() < 0.75 else log_uniform(3, 40, rng)
-        return (values + noise * wanted / harm, wanted) if harm > 1e-6 else (values, 0.0)
+        local = local_harm(values, noise, rate, cause, self.tolerance)
+        if (size := np.sqrt(np.mean(local**2))) < 1e-6:
+            return values, 0.0
+        gain = (log_uniform(0.12, 5, rng) if rng.random() < 0.75 else log_uniform(3, 40, rng)) / size
+        return values + gain * noise, window_harm(gain * local)
 
-    def _in_band(self, values: np.ndarray, rate: float) -> float:
-        if self.kind == "generic":
-            return float(values.std())
-        power = np.abs(np.fft.rfft(np.concatenate([values, values[::-1]]), norm="forward")) ** 2
-        low, high = (round(edge * 2 * len(values) / rate) for edge in self.tolerance.band)
-        return float(np.sqrt(2 * power[max(low, 1) : high].sum()) + 1e-9)
+    def _disturb_coupling(self, values: np.ndarray, rate: float, rng: Generator) -> tuple[np.ndarray, float]:
+        """Damage that stays within the signal's own range: a sensor lifts, a line leaks, a breath is interrupted."""
+        pace = rate * (rng.uniform(1.5, 8) if self.kind == "resp" else 1)
+        push = add_artifact(values, pace, "motion", strength=1, seed=rng) - values
+        share = np.clip(log_uniform(0.1, 2.5, rng) * (push / push.std() - rng.uniform(-0.3, 1.2)), 0, 1)
+        low, high = np.quantile(values, [0.02, 0.98])
+        towards = (low, high, values.mean(), low + high - values, np.roll(values, rng.integers(len(values))))
+        noise = 0.95 * share * (towards[rng.integers(len(towards))] - values)
+        return values + noise, window_harm(local_harm(values, noise, rate, "motion", self.tolerance))
 
     def _drown(self, values: np.ndarray, rate: float, rng: Generator) -> tuple[np.ndarray, float]:
         """What a sensor gives when it is off the body."""

@@ -12,6 +12,7 @@ from biosqi.indicators.texture import COPIES
 
 _TOLERANCE_SECONDS = 0.15
 _TEMPLATE = 0  # the column of `likeness` that holds the mean correlation with the template
+LOG_INTERVAL = 20  # the column of `beat_descriptors` that holds the median interval
 # The core and the whole of a beat, before and after its peak, in usual intervals; and the longest interval to scale by.
 _SPANS = {
     SignalType.ECG: (((0.2, 0.2), (0.35, 0.65)), 0.7),

@@ -14,6 +14,7 @@ from biosqi.indicators.batch import TINY, WindowBatch, shared
 from biosqi.indicators.beats import agreement, beat_descriptors
 from biosqi.indicators.indicator import Columns, Indicator
 from biosqi.indicators.periodicity import best_repeat
+from biosqi.indicators.rhythm import rhythm_descriptors
 from biosqi.indicators.spectral import mains_to_signal
 from biosqi.indicators.texture import texture
 
@@ -25,7 +26,6 @@ _BAND_EDGES = {
     SignalType.RESP: (0, 0.03, 0.06, 0.12, 0.2, 0.3, 0.45, 0.7, 1, 1.5, 2.5, 4),
     SignalType.GENERIC: (0, 0.1, 0.5, 2, 5, 12, 25, 45),
 }
-_FINE_EDGES = {SignalType.PPG: tuple(np.linspace(0.6, 4, 35)), SignalType.RESP: tuple(np.linspace(0.05, 1.05, 31))}
 _SHARES_OF_NYQUIST = np.linspace(0, 1, 9)
 _SOFTNESS = 4.0  # keeps the quality nearly linear in the log odds, so that the logistic sum can undo the map
 
@@ -66,22 +66,8 @@ def descriptors(batch: WindowBatch) -> np.ndarray:
     elif kind is not SignalType.EEG:
         parts += [beat_descriptors(batch), agreement(batch)[:, 2:], np.log1p(agreement(batch)[:, :2] / batch.seconds)]
     if kind in (SignalType.PPG, SignalType.RESP):
-        (height, lag), plain_lag = best_repeat(batch, True), best_repeat(batch)[1]
-        parts += [
-            np.column_stack([height, np.log1p(lag), np.abs(lag - plain_lag) / (lag + plain_lag + TINY)]),
-            _spectral_peak(batch),
-        ]
+        parts.append(rhythm_descriptors(batch))
     return np.clip(np.hstack(parts), -20, 20).astype(np.float32)
-
-
-def _spectral_peak(batch: WindowBatch) -> np.ndarray:
-    """How far the strongest lines stand over the slope's spectrum around them, and where the strongest is."""
-    edges = _FINE_EDGES[batch.profile.signal_type]
-    power = batch.band_powers(edges) * np.square(edges[1:]) + TINY
-    power = power[:, 1:] + power[:, :-1]
-    ranked = np.sort(power / power.sum(axis=1, keepdims=True), axis=1)
-    levels = np.log(ranked[:, [-1, -3, -6, -12, power.shape[1] // 2]] + 1e-5)
-    return np.column_stack([levels, np.log(np.take(edges[1:], power.argmax(axis=1)))])
 
 
 @cache

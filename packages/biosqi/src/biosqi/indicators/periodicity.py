@@ -12,18 +12,10 @@ _NEARLY_AS_HIGH = 0.1  # a multiple of the period must beat it by this much
 
 
 @shared
-def best_repeat(batch: WindowBatch, levelled: bool = False) -> tuple[np.ndarray, np.ndarray]:
-    """Return the height of the best autocorrelation peak at the expected rates, and its lag in seconds (0 for none).
-
-    If `levelled`, it is that of the slope with its size compressed, which a few large movements cannot hide.
-    """
+def best_repeat(batch: WindowBatch) -> tuple[np.ndarray, np.ndarray]:
+    """Return the height of the best autocorrelation peak at the expected rates, and its lag in seconds (0 for none)."""
     slowest, fastest = (bpm / 60 for bpm in batch.profile.expected_rate_bpm or _ANY_RATE_BPM)
     copy, rate = batch.filtered(0.8 * slowest, 3 * fastest, _SAMPLES_PER_FASTEST_CYCLE * fastest)
-    if levelled:
-        slope = np.diff(copy, prepend=copy[:, :2], axis=1)
-        slope = slope[:, 1:] + slope[:, :-1]
-        size = np.abs(slope)
-        copy = slope / (size + np.sort(size, axis=1)[:, [size.shape[1] // 2]] + np.float32(1e-20))
     height, lag = _best_peaks(copy, max(2, int(rate / fastest)), min(round(rate / slowest), int(0.7 * copy.shape[1])))
     return height, lag / rate
 
