@@ -77,7 +77,7 @@ def run(app: typer.Typer) -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show is no failure
     sys.setswitchinterval(0.0005)  # a thread back from a short kernel should not wait 5 ms for one that is parsing
-    gc.set_threshold(200_000)  # imports make objects that all survive; sweeping them costs a fifth of the start-up
+    gc.set_threshold(500_000)  # imports make 300,000 objects that all survive; sweeping them costs a fifth of start-up
     try:
         status = app(standalone_mode=False)
     except typer.Abort:
