@@ -13,8 +13,9 @@ from biosqi.fusion import FusionModel, load_default_model
 from biosqi.indicators.batch import WindowBatch
 from biosqi.indicators.indicator import Columns
 from biosqi.indicators.registry import INDICATOR_NAMES
+from biosqi.indicators.samples import marked_stretches
 from biosqi.profiles import SignalProfile, get_profile
-from biosqi.verdict import judge, marked_stretches
+from biosqi.verdict import judge
 from biosqi.window_table import AGGREGATES, WindowTable
 from biosqi.windowing import Grid
 
@@ -107,7 +108,7 @@ class QualityStream:
                 self.profile,
                 self._millivolts[channel],
             )
-            stretches = marked_stretches(batch)
+            stretches = marked_stretches(batch.marks)
             stretches[:, 1:3] += index[window[stretches[:, :1]]] * self.grid.step
             stretches[:, 0] = channel[stretches[:, 0]]
             return judge(batch, self.model, self.threshold), stretches
@@ -126,8 +127,8 @@ class QualityStream:
     def _batches(self, n_rows: int, length: int) -> list[np.ndarray]:
         """Equal shares of the rows, as many for each core."""
         count = -(-n_rows * max(length, _LEAST_SAMPLES_PER_ROW) // _SAMPLES_PER_BATCH)
-        count += -count % self._jobs if count > 1 else 0
-        return np.array_split(np.arange(n_rows), min(count, n_rows))
+        count = min(count + (-count % self._jobs if count > 1 else 0), n_rows)
+        return [np.arange(k * n_rows // count, (k + 1) * n_rows // count) for k in range(count)]
 
 
 def check_settings(threshold: float, aggregate: str, model: FusionModel | None) -> None:

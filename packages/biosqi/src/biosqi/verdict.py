@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from biocore.dsp import runs
 from biosqi.fusion import FusionModel
 from biosqi.indicators.batch import WindowBatch
 from biosqi.indicators.indicator import Columns
@@ -52,18 +51,6 @@ def veto(batch: WindowBatch, implausible: np.ndarray) -> np.ndarray:
     if batch.seconds < limits.least_seconds or batch.sample_rate < limits.least_rate or batch.n_samples < 8:
         cause[:] = CAUSES.index("too_short")
     return cause
-
-
-def marked_stretches(batch: WindowBatch) -> np.ndarray:
-    """Return the (row, start, stop, mark) of every stretch of marked samples."""
-    found = [np.empty((0, 4), np.int64)]
-    for mark in np.flatnonzero(batch.counts.any(axis=0)):
-        rows, width = np.flatnonzero(batch.counts[:, mark]), batch.n_samples + 1
-        mask = np.zeros((len(rows), width), bool)  # the spare column keeps neighbouring rows apart
-        np.equal(batch.marks[rows], int(mark), out=mask[:, :-1])
-        start, stop = runs(mask.ravel()).T
-        found.append(np.stack([rows[start // width], start % width, stop % width, np.full(len(start), mark)], axis=1))
-    return np.concatenate(found)
 
 
 def _likeliest_cause(batch: WindowBatch, rows: np.ndarray) -> np.ndarray:

@@ -47,7 +47,7 @@ def prominence_peaks(batch: WindowBatch) -> np.ndarray:
     height = _HEIGHT_SHARE * _local_level(batch, copy)
     if batch.profile.signal_type is SignalType.ECG:
         powers = np.sort(describe(batch, 1)[1], axis=1)
-        height = np.maximum(height, _ABOVE_QUIET * np.sqrt(powers[:, [powers.shape[1] // 4]]))
+        height = np.maximum(height, _ABOVE_QUIET * np.sqrt(powers[:, powers.shape[1] // 4, None]))
     return find_peaks(copy, height, _least_distance(batch, rate))
 
 
@@ -76,7 +76,7 @@ def _local_level(batch: WindowBatch, rows: np.ndarray) -> np.ndarray:
     """Each part's maximum, held near the typical one so that neither a spike nor a pause sets the threshold."""
     parts = max(1, round(batch.seconds / _SETTINGS[batch.profile.signal_type].part_seconds))
     maxima = np.maximum.reduceat(rows, np.arange(parts) * rows.shape[1] // parts, axis=1).astype(np.float64)
-    typical = np.sort(maxima, axis=1)[:, [(parts - 1) // 2]]
+    typical = np.sort(maxima, axis=1)[:, (parts - 1) // 2, None]
     return np.minimum(np.maximum(maxima, 0.6 * typical), typical)
 
 

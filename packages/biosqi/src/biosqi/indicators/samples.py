@@ -116,6 +116,35 @@ def _is_dropout(x: np.ndarray, start: int, stop: int) -> bool:
 
 
 @kernel
+def marked_stretches(marks: np.ndarray) -> np.ndarray:
+    """Return the (row, start, stop, mark) of every stretch of samples that `mark_faults` marked."""
+    n, most = marks.shape[1], 0
+    for row in range(len(marks)):
+        most += _count_stretches(marks[row])
+    found, count = np.empty((most, 4), np.int64), 0
+    for row in range(len(marks)):
+        stop = 0
+        for _ in range(_count_stretches(marks[row])):
+            start = stop
+            while marks[row, start] == GOOD:
+                start += 1
+            stop = start + 1
+            while stop < n and marks[row, stop] == marks[row, start]:
+                stop += 1
+            found[count, 0], found[count, 1], found[count, 2], found[count, 3] = row, start, stop, marks[row, start]
+            count += 1
+    return found
+
+
+@kernel
+def _count_stretches(marks: np.ndarray) -> int:
+    count, later = np.int64(marks[0] != GOOD), marks[1:]
+    for i in range(len(later)):
+        count += (later[i] != marks[i]) & (later[i] != GOOD)
+    return count
+
+
+@kernel
 def standardise(rows: np.ndarray, extremes: np.ndarray, out: np.ndarray) -> np.ndarray:
     """Write gapless rows at zero mean and unit RMS into the longer float32 `out`; return their RMS, skewness, kurtosis.
 

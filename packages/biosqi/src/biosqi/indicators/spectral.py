@@ -57,7 +57,7 @@ def _line_noise(batch: WindowBatch) -> Columns | None:
         "value": ratios.max(axis=1),
         # A sharp line is harmless while it is small beside the signal.
         "quality": 1 / (1 + mains_to_signal(batch)),
-        "dominant_mains_hz": np.take(_MAINS_HZ, ratios.argmax(axis=1)),
+        "dominant_mains_hz": np.array(_MAINS_HZ)[ratios.argmax(axis=1)],
         **{str(hertz): ratios[:, k] for k, hertz in enumerate(_MAINS_HZ) if hertz + 1 <= batch.sample_rate / 2},
     }
 
