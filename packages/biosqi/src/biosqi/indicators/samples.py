@@ -141,7 +141,7 @@ def _count_stretches(marks: np.ndarray) -> int:
     count, later = np.int64(marks[0] != GOOD), marks[1:]
     for i in range(len(later)):
         count += (later[i] != marks[i]) & (later[i] != GOOD)
-    return count
+    return int(count)
 
 
 @kernel
