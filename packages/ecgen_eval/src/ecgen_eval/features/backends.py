@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from ecgen_eval.features.qrs_detection import check_rpeak_method, delineate_ecg,
 DEFAULT_BACKEND = "native"
 AVAILABLE_BACKENDS: dict[str, type[DelineationBackend]] = {}
 _HYBRID_OPTIONS = {"rpeak_method", "method", "pt_waves"}
+_signature = cache(inspect.signature)  # working it out is a noticeable part of measuring one record
 
 
 class DelineationBackend:
@@ -74,7 +76,7 @@ def get_backend(backend: str | DelineationBackend | None = None, **kwargs: Any) 
     if name not in AVAILABLE_BACKENDS:
         raise ValueError(f"backend must be one of {', '.join(AVAILABLE_BACKENDS)}; got {name!r}")
     try:
-        inspect.signature(AVAILABLE_BACKENDS[name]).bind(**kwargs)
+        _signature(AVAILABLE_BACKENDS[name]).bind(**kwargs)
     except TypeError as error:
         raise ValueError(f"the {name} backend: {error}") from error
     return AVAILABLE_BACKENDS[name](**kwargs)

@@ -125,9 +125,10 @@ def frame(parts: Sequence[Columns], lead_names: Sequence[str] = ()) -> pd.DataFr
         table = pd.DataFrame(columns, copy=False)
     else:
         floats = {k: values for k, values in columns.items() if values.dtype == np.float64}
-        table = pd.DataFrame(np.array(list(floats.values())).T, columns=np.array(list(floats)), copy=False)
+        labels = pd.RangeIndex(1, len(floats) + 1)  # after `sample_idx`; a range is quick to extend at its ends
+        table = pd.DataFrame(np.array(list(floats.values())).T, columns=labels, copy=False)
         for k in sorted(columns.keys() - floats.keys()):
-            table.insert(k, k, columns[k])
+            table.insert(k, k, columns[k], allow_duplicates=True)
     table.columns = _labels(tuple(named)).view()
     return table
 
