@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -18,7 +19,8 @@ from ecgen_eval.features.qrs_detection import check_rpeak_method, delineate_ecg,
 DEFAULT_BACKEND = "native"
 AVAILABLE_BACKENDS: dict[str, type[DelineationBackend]] = {}
 _HYBRID_OPTIONS = {"rpeak_method", "method", "pt_waves"}
-_signature = cache(inspect.signature)  # working it out is a noticeable part of measuring one record
+# Working out a signature is a noticeable part of measuring one record.
+_signature: Callable[[type], inspect.Signature] = cache(inspect.signature)
 
 
 class DelineationBackend:
