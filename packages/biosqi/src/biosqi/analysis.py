@@ -113,7 +113,8 @@ def _with_room(part: WindowTable, n_windows: int) -> WindowTable:
 def _faults(stretches: np.ndarray) -> np.ndarray:
     """Join what overlapping windows saw. A constant run at a window's edge counts if it continues a flat line."""
     faults = [stretches[:0]]
-    for channel in np.bincount(stretches[:, 0], stretches[:, 3] != CONSTANT_AT_EDGE).nonzero()[0]:
+    faults_per_channel = np.bincount(stretches[:, 0], weights=stretches[:, 3] != CONSTANT_AT_EDGE)
+    for channel in faults_per_channel.nonzero()[0]:
         own = stretches[stretches[:, 0] == channel]
         spans = {mark: merge_spans(own[own[:, 3] == mark, 1:3]) for mark in (MISSING, FLAT, CLIPPED, CONSTANT_AT_EDGE)}
         edges = spans.pop(CONSTANT_AT_EDGE)

@@ -77,10 +77,8 @@ class Clock:
         self._gaps.append(np.stack([self._n + long, steps[long]], axis=1))
         steps[long] = 0
         if (moved := steps > 0).any():
-            before, ends = (
-                self._ticks[-1][1] if self._ticks else 0,
-                (moved.argmax(), len(moved) - 1 - moved[::-1].argmax()),
-            )
+            before = self._ticks[-1][1] if self._ticks else 0
+            ends = moved.argmax(), len(moved) - 1 - moved[::-1].argmax()
             first, latest = ((self._n + int(row), before + steps[: row + 1].sum()) for row in ends)
             self._ticks = [self._ticks[0] if self._ticks else first, latest]
         self._n, self._last = self._n + len(times), times[-1]
@@ -145,8 +143,8 @@ class Clock:
             raise BadRowError(self._n + int(valid.argmin()), f"the time column {self._name!r} has no valid time")
         if not is_number:
             if not self._n:
-                self._seconds, self._wraps_daily = 1e-9, values.dtype.kind == "m" != stamps.dtype.kind
-                self._start = _start(stamps)
+                self._seconds, self._start = 1e-9, _start(stamps)
+                self._wraps_daily = values.dtype.kind == "m" and stamps.dtype.kind != "m"  # times of day, not durations
             values = values.view(np.int64)
         self._origin = values[0].item() if self._origin is None else self._origin
         return np.subtract(values, self._origin, out=np.empty(len(values)))

@@ -118,13 +118,13 @@ def _is_dropout(x: np.ndarray, start: int, stop: int) -> bool:
 @kernel
 def marked_stretches(marks: np.ndarray) -> np.ndarray:
     """Return the (row, start, stop, mark) of every stretch of samples that `mark_faults` marked."""
-    n, most = marks.shape[1], 0
+    n, per_row = marks.shape[1], np.empty(len(marks), np.int64)
     for row in range(len(marks)):
-        most += _count_stretches(marks[row])
-    found, count = np.empty((most, 4), np.int64), 0
+        per_row[row] = _count_stretches(marks[row])
+    found, count = np.empty((per_row.sum(), 4), np.int64), 0
     for row in range(len(marks)):
         stop = 0
-        for _ in range(_count_stretches(marks[row])):
+        for _ in range(per_row[row]):
             start = stop
             while marks[row, start] == GOOD:
                 start += 1
