@@ -1,4 +1,6 @@
 import json
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -48,6 +50,11 @@ def test_saved_models_load_back_and_three_keys_are_optional(tmp_path):
     assert json.loads(path.read_text())["calibration"] == {"x": [0.2, 0.9], "y": [0.1, 0.8]}
     path.write_text('{"name": "m", "features": ["a"], "weights": [1], "intercept": 0}')
     assert FusionModel.load(path) == FusionModel("m", ["a"], [1], 0)
+
+
+def test_models_of_format_version_1_keep_opening():
+    stored = FusionModel.load(Path(__file__).with_name("model_v1.json"))
+    assert stored == replace(MODEL, missing_value=0.4, provenance={"n_rows": 9})
 
 
 @pytest.mark.parametrize(
