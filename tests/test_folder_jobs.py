@@ -15,7 +15,7 @@ import psutil
 import pytest
 from distributed import Client, LocalCluster
 
-import biosqi
+import biosqi.cohort
 import ecgen_eval
 from biocore.simulation import simulate_ecg
 
@@ -103,6 +103,9 @@ def test_resume_redoes_only_what_is_missing_or_changed(cohort, run, monkeypatch)
 
     monkeypatch.setattr("biosqi.cohort.score_file", counted)
     run(line, status=130)
+    with monkeypatch.context() as upgraded:  # another release may have other weights
+        upgraded.setattr("biocore.checkpoint.__version__", "99.0.0")
+        assert "changed (release)" in run(f"{line} --resume", status=2).err
     os.utime(cohort / "r170.hea")
     run(f"{line} --resume")
     assert scored[150:] == [f"r{k}" for k in range(164, 300)]
