@@ -124,6 +124,14 @@ def test_the_plot_is_to_scale_and_states_the_measurements(ecg, twelve):
     assert "not measured" in plot_record(twelve(np.nan * ecg.recording.data)).texts[-1].get_text()
 
 
+def test_the_paper_grows_to_hold_tall_complexes(ecg, twelve):
+    figure = plot_record(twelve(ecg.recording.data * np.linspace(5, -4, 12)[:, None]))
+    strip = figure.axes[0]
+    heights, (bottom, top) = np.array([line.get_ydata() for line in strip.lines[:12]]), strip.get_ylim()
+    assert bottom <= heights.min() < heights.max() <= top
+    assert strip.get_position().height * figure.get_figheight() * 25.4 == pytest.approx(top - bottom)
+
+
 def test_compare_takes_generators_with_equal_names_and_writes_everything(run, open_page):
     leads = ["II", "<img src=x onerror=alert(1)>$\\x$"]
     for name, seed, longer in (("real", 1, 0), ("good/g", 2, 0), ("bad/g", 3, 60)):

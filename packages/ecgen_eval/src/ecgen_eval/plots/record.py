@@ -13,7 +13,7 @@ from ecgen_eval.features.beats import P_OFF, P_ON, QRS_OFF, QRS_ON, T_OFF, T_ON,
 from ecgen_eval.features.extractor import FeatureExtractor
 from ecgen_eval.features.median_beat import beat_times, median_beats
 from ecgen_eval.features.medians import medians
-from ecgen_eval.plots.paper import BLUE, GREEN, MM_PER_SECOND, ORANGE, ROW_MM, draw_paper, save_figure
+from ecgen_eval.plots.paper import BLUE, GREEN, MM_PER_SECOND, ORANGE, draw_paper, lay_out, save_figure
 
 _LONGEST_SECONDS = 60
 _MM_PER_INCH = 25.4
@@ -54,7 +54,7 @@ def plot_record(
     _, batch, features = next(extractor.steps(shown))
     scale = np.nan_to_num(1.5 / np.fmax.reduce(batch.qrs_heights[0]), nan=1, posinf=1) if batch.wrong_unit[0] else 1.0
 
-    paper = np.array([data.shape[2] / fs * MM_PER_SECOND, ROW_MM * (dataset.n_leads + 0.5)]) / _MM_PER_INCH
+    paper = np.array([data.shape[2] / fs * MM_PER_SECOND, lay_out(scale * data[0])[2]]) / _MM_PER_INCH
     size = np.array([max(paper[0], 5.5) + 4.2, max(paper[1], 3.6) + 1.2])
     figure = Figure(tuple(size))
     strip = figure.add_axes((0.7 / size[0], 1 - (0.7 + paper[1]) / size[1], *(paper / size)))
