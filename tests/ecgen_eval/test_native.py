@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from biocore.simulation import band_noise, simulate_ecg
-from ecgen_eval import ECGDataset, extract_features, validate
+from ecgen_eval import ECGDataset, extract_features, extract_files, validate
 from ecgen_eval.features import NativeBackend
 
 INTERVALS = ["pr_interval_ms", "qrs_duration_ms", "qt_interval_ms"]
@@ -173,6 +173,12 @@ def test_the_model_is_small_and_comes_with_its_record():
     card = json.loads((files("ecgen_eval") / "models/delineator.json").read_bytes())
     assert card["data"].keys() >= {"ludb", "qtdb", "mitdb", "nstdb"}
     assert card["cross_validation"]["figures"]
+
+
+def test_no_pr_in_real_fibrillation_or_flutter(real_data):
+    diagnoses = pd.read_csv(real_data / "ptbxl/ptbxl_database.csv").set_index("filename_hr").scp_codes
+    paths = [real_data / "ptbxl" / f"{name}.hea" for name in diagnoses.index[diagnoses.str.contains("AFIB|AFLT")]]
+    assert extract_files(paths).pr_interval_ms.isna().tolist() == [True] * 3
 
 
 def test_accuracy_floor_on_real_records_that_it_never_saw(real_data):

@@ -1,22 +1,21 @@
 """One training example: a warped cut of some leads of a record, spoilt in the ways that recordings are."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from corpus import RATE as CORPUS_RATE
 from corpus import Record
 from labels import draw
+from noise_bank import NoiseBank
+from reshape import reshaped
 
 from biocore.dsp import resample
-from biocore.simulation import add_artifact, band_noise, simulate_eeg, simulate_ppg
-from ecgen_eval.features.native.conditioning import RATE, band_limit, condition
+from ecgen_eval.features.native.conditioning import RATE, condition
 from ecgen_eval.validation.marks import ABSENT, consensus
 
 LENGTH = 1024  # samples at the network's rate
 _FINE = np.arange(4 * LENGTH)
-_BANK_SECONDS = 600
 
 
 class Example(NamedTuple):
@@ -27,51 +26,23 @@ class Example(NamedTuple):
     gates: np.ndarray  # (L, LENGTH / 16)
 
 
-class NoiseBank:
-    """Long stretches of real and simulated noise of unit SD, at the network's rate."""
-
-    def __init__(self, folder: Path, rng: np.random.Generator) -> None:
-        n, real = int(_BANK_SECONDS * RATE), np.load(folder / "noise/nstdb_30s.npz")
-
-        def stretched(kind: str) -> np.ndarray:
-            parts = [band_limit(row, rate) for row in real[kind] for rate in rng.uniform(250, 520, 6)]
-            return _join([part[:: rng.choice([1, -1])] for part in parts])
-
-        def simulated(kind: str) -> np.ndarray:
-            unit = np.resize([1.0, -1.0], 2500)
-            return _join([band_limit(add_artifact(unit, 250, kind, seed=rng) - unit, 250) for _ in range(100)])
-
-        self.wander = [stretched("bw"), simulated("baseline_wander")]
-        self.muscle = [stretched("ma"), simulated("muscle_noise"), band_noise(n, RATE, 0.5, 41, rng)]
-        self.motion = [stretched("em"), stretched("em"), simulated("motion"), simulated("electrode_pop")]
-        bands = [band_noise(n, RATE, low, high, rng) for low, high in ((1, 25), (0.5, 8), (5, 20), (2, 12))]
-        others = [
-            _join([simulate_eeg(20, RATE, variety=1, seed=rng).data[0] for _ in range(20)]),
-            _join([simulate_ppg(12, RATE, heart_rate=rate, variety=1, seed=rng).data[0] for rate in range(45, 110)]),
-            _join([np.sin(rng.uniform(0.03, 2) * np.arange(2000)) for _ in range(60)]),
-            _join([np.sign(band_noise(2000, RATE, 0.2, rng.uniform(1, 20), rng)) for _ in range(40)]),
-            band_noise(n, RATE, 0.05, 41, rng, slope=2),
-        ]
-        self.not_ecg = [*self.wander, *self.muscle, *self.motion, *bands, *others]
-        clips = np.load(folder / "quality/ecg_cinc2011.npz")
-        bad = clips["signal"][(clips["split"] == "train")[:, None] & (clips["channel_label"] == 0)]
-        self.bad_leads = [_join([lead for lead in band_limit(bad, float(clips["fs"])) if lead.std() > 1])]
-
-
 def make_example(
-    record: Record, n_leads: int, noise: NoiseBank, rng: np.random.Generator, *, clean: bool, noisy: float
+    record: Record, n_leads: int, noise: NoiseBank, rng: np.random.Generator, *, clean: bool, finely_marked: bool
 ) -> Example:
-    """Cut and spoil `n_leads` of a record; with the chance `noisy` also by added noise.
+    """Cut and spoil `n_leads` of a record.
 
-    `clean` says that its leads are known to be readable as they are.
+    `clean` says that its leads are known to be readable as they are. A `finely_marked` record, with cardiologists'
+    boundaries, is often reshaped, and less often given the noise that would blur what those teach.
     """
     chosen = rng.permutation(len(record.signal))[:n_leads]
     if rng.random() < 0.25 and _has_wide_qrs(record):
         record, chosen = _paced(record, chosen, rng), np.arange(n_leads)
+    elif finely_marked and rng.random() < 0.6:
+        record, chosen = reshaped(record, chosen, rng), np.arange(n_leads)
     signal, positions = _warped_cut(record, chosen, rng)
     size = np.maximum(np.abs(np.diff(signal, axis=1)).max(axis=1, keepdims=True) * 1.6, 1e-6)  # near the QRS's height
     gates = np.full((n_leads, LENGTH), 1.0 if clean else np.nan)
-    if rng.random() < noisy:
+    if rng.random() < (0.6 if finely_marked else 1):
         _add_noise(signal, gates, size, noise, rng)
 
     kept = np.ones(n_leads, bool)
@@ -80,8 +51,7 @@ def make_example(
             span = slice(None) if rng.random() < 0.6 else _random_span(rng)
             _destroy(signal[lead], span, size[lead], noise.not_ecg + 3 * noise.bad_leads, rng)
             gates[lead, span], kept[lead] = 0, span != slice(None)
-    marks = consensus(record.marks[chosen[kept]]) if len(record.marks) > 1 else record.marks[0]
-    tracks = _targets(marks, record.complete, positions)
+    tracks = _targets(record.marks_of(chosen[kept]), record.complete, positions)
 
     if rng.random() < 0.1:
         span = slice(0, LENGTH) if rng.random() < 0.4 else _random_span(rng)
@@ -97,12 +67,6 @@ def make_example(
     leads[:, : conditioned.shape[1]] = conditioned
     tracks[:, 2 * length :], gates[:, length:] = np.nan, np.nan
     return Example(leads, tracks, gates.reshape(n_leads, -1, 16).mean(axis=2).astype(np.float32))
-
-
-def _join(parts: list[np.ndarray]) -> np.ndarray:
-    """Concatenate at unit SD without steps."""
-    levelled = [(part - np.linspace(part[0], part[-1], len(part))) / part.std() for part in parts]
-    return np.concatenate(levelled)
 
 
 def _cut(sources: list[np.ndarray], rows: int, rng: np.random.Generator) -> np.ndarray:
@@ -132,7 +96,7 @@ def _has_wide_qrs(record: Record) -> bool:
 
 def _paced(record: Record, chosen: np.ndarray, rng: np.random.Generator) -> Record:
     """Put a pacing spike before each QRS. LUDB's few paced records mark no P wave and start the QRS after the spike."""
-    signal, marks = record.signal[chosen], record.marks[chosen if len(record.marks) > 1 else [0]]
+    signal, marks = record.signal[chosen], record.marks_of(chosen)
     onsets = consensus(record.marks)[:, 3]
     spikes = np.zeros(signal.shape[1])
     spikes[np.maximum(onsets[np.isfinite(onsets)].astype(int) - rng.integers(5, 12), 0)] = 1
@@ -202,6 +166,16 @@ def _destroy(
 
 
 def _targets(marks: np.ndarray, complete: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    """The share of the leads that mark each moment: half its height is their median, and it teaches more."""
+    agreed = consensus(marks)
+    tracks = _tracks(agreed, complete, positions)
+    if len(marks) < 3:
+        return tracks
+    each = np.array([_tracks(own, complete, positions) for own in np.where(np.isnan(marks), agreed, marks)])
+    return np.where(np.isnan(each) | np.isnan(tracks), tracks, each).mean(axis=0)
+
+
+def _tracks(marks: np.ndarray, complete: np.ndarray, positions: np.ndarray) -> np.ndarray:
     reach = 3 * CORPUS_RATE
     near = np.flatnonzero((marks[:, 0] > positions[0] - reach) & (marks[:, 0] < positions[-1] + reach))
     marks, beyond = marks[near], 4 * reach

@@ -1,6 +1,7 @@
 """The training records, all at one rate, with whatever is known about their waves."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,7 @@ CREDITS = {
     "ludb": "LUDB 1.0.1 (Kalyakulina et al. 2020; ODC-By): cardiologists' wave boundaries",
     "qtdb": "QT Database (Laguna et al. 1997; ODC-By): its manual wave boundaries",
     "mitdb": "MIT-BIH Arrhythmia Database (Moody and Mark 2001; ODC-By): its beat and rhythm labels",
-    "ptbxl": "PTB-XL (Wagner et al. 2020; CC BY 4.0): model-labelled waves",
+    "ptbxl": "PTB-XL (Wagner et al. 2020; CC BY 4.0): model-labelled waves; its rhythm diagnoses",
     "cinc2011": "CinC Challenge 2011 set A (ODC-By): model-labelled waves; bad leads per ECGAssess as noise",
     "cinc2017": "CinC Challenge 2017 (Clifford et al.; ODC-By): model-labelled waves; its rhythm labels",
     "nstdb": "MIT-BIH Noise Stress Test Database (Moody et al. 1984; ODC-By): noise",
@@ -34,7 +35,11 @@ class Record:
     marks: np.ndarray  # (leads or 1, beats, 7) as in ecgen_eval.validation.marks
     complete: np.ndarray  # per beat: no unmarked beat lies between it and the next
     focus: np.ndarray  # samples around which to cut, repeated to weight them
-    fibrillating: bool = False
+    fibrillating: bool = False  # or in flutter, by its data set's diagnosis: it has no P waves
+
+    def marks_of(self, leads: np.ndarray) -> np.ndarray:
+        """Return a copy of these leads' marks, or of the one set that all leads share."""
+        return self.marks[leads if len(self.marks) > 1 else [0]]
 
 
 def load(folder: Path, rng: np.random.Generator) -> dict[str, list[Record]]:
@@ -98,7 +103,14 @@ def _mitdb(folder: Path, name: str) -> Record:
 
 
 def _ptbxl(folder: Path, name: str) -> Record:
-    return _unlabelled(_read(folder / f"records500/{int(name) // 1000 * 1000:05}/{int(name):05}_hr")[0])
+    signal, _ = _read(folder / f"records500/{int(name) // 1000 * 1000:05}/{int(name):05}_hr")
+    diagnoses = _ptbxl_diagnoses(folder)[int(name)]
+    return replace(_unlabelled(signal), fibrillating="AFIB" in diagnoses or "AFLT" in diagnoses)
+
+
+@cache
+def _ptbxl_diagnoses(folder: Path) -> pd.Series:
+    return pd.read_csv(folder / "ptbxl_database.csv", index_col="ecg_id").scp_codes
 
 
 def _clips(path: Path) -> list[Record]:
@@ -107,6 +119,7 @@ def _clips(path: Path) -> list[Record]:
     return [
         replace(
             _unlabelled(_at_rate(clips["signal"][i, :, : clips["length"][i]], float(clips["fs"]))),
+            subject=f"{path.stem} {clips['group'][i]}",
             fibrillating=notes[i] == "A",
         )
         for i in np.flatnonzero((clips["split"] == "train") & (clips["label"] == 1))

@@ -9,8 +9,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 STEM = 16
-DROPOUT = 0.15  # of whole channels: 200 annotated hearts are easily learnt by heart
-WIDTHS = (32, 48, 64, 80, 80)  # multiples of 16 fill ONNX Runtime's vector blocks
+DROPOUT = 0.08  # of whole channels: 200 annotated hearts are easily learnt by heart
+WIDTHS = (32, 48, 64, 64, 64)  # multiples of 16 fill ONNX Runtime's vector blocks
 TRACKS, SUBSAMPLES = 4, 4  # P, QRS, T and "readable", each at four times the trunk's 62.5 Hz
 
 
@@ -49,11 +49,11 @@ class Delineator(nn.Module):
             nn.Conv2d(STEM, 1, 1),
         )
         pairs = list(pairwise(WIDTHS))
-        self.first = convolution(2 * STEM, WIDTHS[0], 5)
+        self.first = convolution(2 * STEM, WIDTHS[0], 3)
         self.down = nn.ModuleList(nn.Sequential(convolution(a, b, 4, stride=2), convolution(b, b, 3)) for a, b in pairs)
         self.context = nn.ModuleList(convolution(WIDTHS[-1], WIDTHS[-1], 3, dilation=d) for d in (2, 4))
         self.narrow = nn.ModuleList(convolution(b, a, 1) for a, b in pairs)
-        self.up = nn.ModuleList(convolution(a, a, 5) for a, _ in pairs)
+        self.up = nn.ModuleList(convolution(a, a, 3) for a, _ in pairs)
         self.head = nn.Conv2d(WIDTHS[0], TRACKS * SUBSAMPLES, (1, 3), padding=(0, 1))
 
     def forward(self, leads: Tensor) -> tuple[Tensor, Tensor]:

@@ -12,16 +12,18 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from augment import NoiseBank
 from corpus import CREDITS, RATE, Record, load
 from fitting import fit
+from noise_bank import NoiseBank
 
+from ecgen_eval.features.beats import P_ON
+from ecgen_eval.features.measured import LEAST_P_SHARE
 from ecgen_eval.features.native.inference import find_beats, open_network
 from ecgen_eval.validation.marks import consensus
 from ecgen_eval.validation.scoring import Tally
 
 MODELS = Path(__file__).resolve().parents[1] / "src/ecgen_eval/models"
-ANNOTATED = ("ludb", "qtdb", "mitdb")
+ANNOTATED = ("cinc2017", "ludb", "qtdb", "mitdb")
 SEED = 0
 
 
@@ -63,6 +65,13 @@ def score(model: bytes, held_out: dict[str, list[Record]], tallies: dict[str, Ta
         add("MIT-BIH, first lead", record, slice(1), beats_only)
 
 
+def given_a_pr(model: bytes, records: list[Record]) -> list[bool]:
+    """Return whether each fibrillating record has enough P waves for a PR, which none should."""
+    network = open_network(model)
+    found = (find_beats(network, record.signal[None], RATE, 0) for record in records if record.fibrillating)
+    return [np.isfinite(beats.points[P_ON]).sum() > LEAST_P_SHARE * len(beats.rpeaks) for beats in found]
+
+
 def main() -> None:
     """Train, cross-validate and save."""
     parser = argparse.ArgumentParser(description=__doc__)
@@ -78,9 +87,13 @@ def main() -> None:
         models = [job.result() for job in reversed(jobs[1:])]
 
     corpus, tallies = load(args.data, np.random.default_rng(SEED)), defaultdict[str, Tally](Tally)
+    with_pr = []
     for fold, model in enumerate(models):
-        score(model, split(corpus, fold, args.folds)[1], tallies)
+        held_out = split(corpus, fold, args.folds)[1]
+        score(model, held_out, tallies)
+        with_pr += given_a_pr(model, held_out["cinc2017"])
     figures = {name: tally.table().round(2).set_index("point").to_dict("index") for name, tally in tallies.items()}
+    figures["CinC 2017, atrial fibrillation"] = {"records": len(with_pr), "given_a_pr": int(sum(with_pr))}
     card = {
         "format_version": 1,
         "training": {"seed": SEED, "steps": args.steps, "split": "train"},

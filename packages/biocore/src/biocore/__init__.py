@@ -3,7 +3,7 @@
 from biocore import io
 from biocore.lazy import lazy_exports
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 __getattr__, __all__ = lazy_exports(
     {
         "biocore.errors": ["OptionalDependencyError", "RecordingWarning"],

@@ -2,7 +2,7 @@
 
 from biocore.lazy import lazy_exports
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 __getattr__, __all__ = lazy_exports(
     {
         "biocore": ["Recording", "SignalType", "open_recordings", "read_recording", "read_recordings"],

@@ -13,7 +13,7 @@ from ecgen_eval.features import levels
 from ecgen_eval.features.beats import P_ON, T_OFF, Beats
 from ecgen_eval.features.medians import medians, sums
 
-_LEAST_P_SHARE = 0.25  # of the beats: somewhere in a long spell of fibrillation, a few waves always look like P
+LEAST_P_SHARE = 0.25  # of the beats: somewhere in a long spell of fibrillation, a few waves always look like P
 _PLAUSIBLE_QRS_MV = (0.03, 15.0)  # the height in the lead where it is largest
 
 
@@ -77,7 +77,7 @@ class Measured:
         """Per recording, why it has no typical P wave; 0 where it has one."""
         n_p, n_t = (sums(self.beats.points[point], self.beats.offsets)[1] for point in (P_ON, T_OFF))
         why = np.where(n_p > 0, Why.FEW_P, np.where(n_t > 0, Why.NO_P, Why.NO_BOUNDS))
-        return np.where(n_p > _LEAST_P_SHARE * self.beats.counts, 0, why)
+        return np.where(n_p > LEAST_P_SHARE * self.beats.counts, 0, why)
 
     @cached_property
     def lead_levels(self) -> np.ndarray:
