@@ -35,7 +35,9 @@ def types(session: nox.Session) -> None:
 def tests(session: nox.Session) -> None:
     """Run the tests; arguments after `--` go to pytest."""
     session.install("-e", ".[all]", *GROUPS["test"])
-    session.run("pytest", "-q", "-n", "auto", "--maxprocesses", "4", "--dist", "loadfile", *session.posargs)
+    session.run(
+        "pytest", "-q", "-n", "auto", "--maxprocesses", "4", "--dist", "loadfile", *session.posargs
+    )
 
 
 @nox.session
@@ -56,7 +58,10 @@ def packaging(session: nox.Session) -> None:
 def lowest(session: nox.Session) -> None:
     """Run the tests on the lowest declared version of each dependency."""
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    pins = [name.replace(">=", "==") for name in project["dependencies"] + project["optional-dependencies"]["all"]]
+    pins = [
+        name.replace(">=", "==")
+        for name in project["dependencies"] + project["optional-dependencies"]["all"]
+    ]
     session.install("-e", ".", *pins, *GROUPS["test"])
     session.run("pytest", "-q", "-n", "auto", "--dist", "loadfile", *session.posargs)
 
@@ -66,6 +71,13 @@ def bench(session: nox.Session) -> None:
     """Time every feature beside its peers; arguments after `--` name the sections."""
     session.install("-e", ".[all]", *GROUPS["bench"])
     session.run(
-        "python", "-m", "compileall", "-q", session.virtualenv.location, "packages", success_codes=[0, 1], silent=True
+        "python",
+        "-m",
+        "compileall",
+        "-q",
+        session.virtualenv.location,
+        "packages",
+        success_codes=[0, 1],
+        silent=True,
     )
     session.run("python", "tests/benchmarks/run.py", *session.posargs)

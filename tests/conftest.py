@@ -47,11 +47,18 @@ def run(here, capsys, monkeypatch):
     def run(line, *more, status=0):
         program, *arguments = [*line.split(), *map(str, more)]
         monkeypatch.setattr(sys, "argv", [program, *arguments])
-        with warnings.catch_warnings(action="always", category=RecordingWarning), pytest.raises(SystemExit) as ended:
+        with (
+            warnings.catch_warnings(action="always", category=RecordingWarning),
+            pytest.raises(SystemExit) as ended,
+        ):
             importlib.import_module(f"{program.replace('-', '_')}.cli").main()
         gc.unfreeze()
         out, err = capsys.readouterr()
-        ran = Ran(ended.value.code or 0, out, "".join(x for x in err.splitlines(True) if "compiling" not in x))
+        ran = Ran(
+            ended.value.code or 0,
+            out,
+            "".join(x for x in err.splitlines(True) if "compiling" not in x),
+        )
         assert ran.status == status, ran
         return ran
 
@@ -78,7 +85,9 @@ def python():
     """Run code in a new interpreter and return what it prints."""
 
     def python(code, **options):
-        done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=300, **options)
+        done = subprocess.run(
+            [sys.executable, "-c", code], capture_output=True, text=True, timeout=300, **options
+        )
         assert done.returncode == 0, done.stderr
         return done.stdout
 
@@ -94,8 +103,12 @@ def write_wfdb():
         path.parent.mkdir(parents=True, exist_ok=True)
         counts = np.where(np.isnan(data), -32768, np.rint(1000 * np.asarray(data))).astype("<i2")
         counts.T.tofile(path.with_suffix(".dat"))
-        signals = "".join(f"{path.stem}.dat 16 1000{unit and '/'}{unit} 16 0 0 0 0 {name}\n" for name in names)
-        path.with_suffix(".hea").write_text(f"{path.stem} {len(names)} {rate} {counts.shape[1]} {extra}\n{signals}")
+        signals = "".join(
+            f"{path.stem}.dat 16 1000{unit and '/'}{unit} 16 0 0 0 0 {name}\n" for name in names
+        )
+        path.with_suffix(".hea").write_text(
+            f"{path.stem} {len(names)} {rate} {counts.shape[1]} {extra}\n{signals}"
+        )
         assert wfdb.read_header(path.with_suffix(".hea")).n_frames == counts.shape[1]
         return path.with_suffix(".hea")
 
@@ -105,7 +118,11 @@ def write_wfdb():
 @pytest.fixture
 def open_page():
     """Open a file in headless Chromium; the test fails if the page raises, alerts or asks for anything remote."""
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")):
+    if not (
+        program := shutil.which("chromium")
+        or shutil.which("chromium-browser")
+        or shutil.which("google-chrome")
+    ):
         pytest.skip("Chromium is not on PATH")
     from playwright.sync_api import sync_playwright
 
@@ -117,7 +134,10 @@ def open_page():
             page = browser.new_page(viewport={"width": 1300, "height": 1000}, offline=True)
             page.on("pageerror", problems.append)
             page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
-            page.on("request", lambda request: request.url.startswith("http") and problems.append(request.url))
+            page.on(
+                "request",
+                lambda request: request.url.startswith("http") and problems.append(request.url),
+            )
             page.goto(Path(path).absolute().as_uri())
             return page
 

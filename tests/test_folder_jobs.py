@@ -19,7 +19,9 @@ import biosqi.cohort
 import ecgen_eval
 from biocore.simulation import simulate_ecg
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these use Linux's signals and limits")
+pytestmark = pytest.mark.skipif(
+    sys.platform != "linux", reason="these use Linux's signals and limits"
+)
 COMMANDS = ["biosqi score", "ecgen-eval features"]
 N_FILES = 64 * 50  # enough tasks for the commands to start worker processes
 
@@ -29,7 +31,12 @@ def cohort(tmp_path_factory, write_wfdb):
     """Many headers over a few signal files."""
     folder = tmp_path_factory.mktemp("cohort")
     headers = [
-        write_wfdb(folder / f"s{k}", simulate_ecg(5, 100, leads=["II"], variety=1, seed=k).recording.data, 100, ["II"])
+        write_wfdb(
+            folder / f"s{k}",
+            simulate_ecg(5, 100, leads=["II"], variety=1, seed=k).recording.data,
+            100,
+            ["II"],
+        )
         for k in range(7)
     ]
     for k in range(N_FILES - 7):
@@ -64,7 +71,11 @@ def wait_for_some_tasks(process):
 
 
 def workers(process):
-    return [child for child in psutil.Process(process.pid).children() if "spawn_main" in " ".join(child.cmdline())]
+    return [
+        child
+        for child in psutil.Process(process.pid).children()
+        if "spawn_main" in " ".join(child.cmdline())
+    ]
 
 
 @pytest.mark.parametrize("accident", ["interrupt", "kill", "lost worker"])
@@ -76,7 +87,9 @@ def test_resume_finishes_with_the_same_output(job, run, here, accident):
         own[0].kill()
     else:
         process.send_signal(signal.SIGINT if accident == "interrupt" else signal.SIGKILL)
-    errors = process.communicate(timeout=60)[1]  # which also waits for the workers to let go of the pipe
+    errors = process.communicate(timeout=60)[
+        1
+    ]  # which also waits for the workers to let go of the pipe
     assert process.returncode == {"interrupt": 130, "kill": -9, "lost worker": 1}[accident]
     assert "Traceback" not in errors
     assert not Path("out.csv").exists()
@@ -124,10 +137,18 @@ def test_a_full_disk_gives_one_line_and_leaves_earlier_output(job, here):
 
 def test_a_terminal_gets_a_progress_bar(job, here):
     ours, theirs = pty.openpty()
-    process = start(f"{job[0]} --jobs 1", stderr=theirs, stdout=subprocess.DEVNULL, env=os.environ | {"TERM": "xterm"})
+    process = start(
+        f"{job[0]} --jobs 1",
+        stderr=theirs,
+        stdout=subprocess.DEVNULL,
+        env=os.environ | {"TERM": "xterm"},
+    )
     os.close(theirs)
     shown = b""
-    with os.fdopen(ours, "rb", buffering=0) as terminal, pytest.raises(OSError, match="Input/output"):  # noqa: PT012
+    with (
+        os.fdopen(ours, "rb", buffering=0) as terminal,
+        pytest.raises(OSError, match="Input/output"),
+    ):  # noqa: PT012
         while True:
             shown += terminal.read(4096)
     assert process.wait() == 0
@@ -157,8 +178,10 @@ def test_an_executor_from_python(cohort, cluster):
     paths = f"{cohort}/r1??.hea"
     with Client(cluster) as client:
         pd.testing.assert_frame_equal(
-            biosqi.score_files(paths, executor=client.get_executor())[0], biosqi.score_files(paths)[0]
+            biosqi.score_files(paths, executor=client.get_executor())[0],
+            biosqi.score_files(paths)[0],
         )
         pd.testing.assert_frame_equal(
-            ecgen_eval.extract_files(paths, executor=client.get_executor()), ecgen_eval.extract_files(paths)
+            ecgen_eval.extract_files(paths, executor=client.get_executor()),
+            ecgen_eval.extract_files(paths),
         )

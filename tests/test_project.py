@@ -11,20 +11,30 @@ import ecgen_eval
 
 ROOT = Path(__file__).resolve().parents[1]
 PROJECTS = {
-    path.parent.name: tomllib.loads(path.read_text())["project"] for path in ROOT.glob("packages/*/pyproject.toml")
+    path.parent.name: tomllib.loads(path.read_text())["project"]
+    for path in ROOT.glob("packages/*/pyproject.toml")
 }
 BUNDLE = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 
 
 def test_the_bundle_needs_exactly_what_the_packages_do():
     needed = {name for project in PROJECTS.values() for name in project["dependencies"]}
-    assert set(BUNDLE["dependencies"]) == needed - {f"biocore-signals=={PROJECTS['biocore']['version']}"}
-    assert all(project["optional-dependencies"] == BUNDLE["optional-dependencies"] for project in PROJECTS.values())
+    assert set(BUNDLE["dependencies"]) == needed - {
+        f"biocore-signals=={PROJECTS['biocore']['version']}"
+    }
+    assert all(
+        project["optional-dependencies"] == BUNDLE["optional-dependencies"]
+        for project in PROJECTS.values()
+    )
 
 
 @pytest.mark.parametrize("package", [biocore, biosqi, ecgen_eval])
 def test_versions_agree_and_every_public_name_exists(package):
-    assert package.__version__ == BUNDLE["version"] == PROJECTS[package.__name__]["version"].removesuffix("+repo")
+    assert (
+        package.__version__
+        == BUNDLE["version"]
+        == PROJECTS[package.__name__]["version"].removesuffix("+repo")
+    )
     assert all(getattr(package, name) for name in package.__all__)
     assert Path(package.__file__).with_name("py.typed").exists()
 
@@ -50,7 +60,10 @@ def test_version_and_help(run, command):
     ],
 )
 def test_imports_stay_light(python, code, unwanted):
-    assert python(f"{code}; import sys; print([name for name in {unwanted} if name in sys.modules])") == "[]\n"
+    assert (
+        python(f"{code}; import sys; print([name for name in {unwanted} if name in sys.modules])")
+        == "[]\n"
+    )
 
 
 def test_kernels_run_where_no_cache_can_be_written(python):
@@ -69,8 +82,14 @@ def test_the_examples_of_each_guide_run(page, here, python, run):
     blocks = re.findall(r"(?ms)^ *```(python|sh)\n(.*?)^ *```", page.read_text(encoding="utf-8"))
     assert blocks
     python(
-        "".join(re.sub(r"(?m)^    ", "", code) if code[0] == " " else code for kind, code in blocks if kind == "python")
+        "".join(
+            re.sub(r"(?m)^    ", "", code) if code[0] == " " else code
+            for kind, code in blocks
+            if kind == "python"
+        )
     )
     for kind, code in blocks:
-        for line in code.replace("\\\n", "").splitlines() if kind == "sh" and code[0] != "#" else ():
+        for line in (
+            code.replace("\\\n", "").splitlines() if kind == "sh" and code[0] != "#" else ()
+        ):
             run(*shlex.split(line, comments=True))

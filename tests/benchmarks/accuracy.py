@@ -38,7 +38,9 @@ def quality(data, work):
         clips, rows = dict(np.load(path)), []
         labels = clips.get("channel_label", clips["label"][:, None])
         for i in np.flatnonzero(clips["split"] != "train"):
-            np.savez(work / f"{i}.npz", data=clips["signal"][i, :, : clips["length"][i]], fs=clips["fs"])
+            np.savez(
+                work / f"{i}.npz", data=clips["signal"][i, :, : clips["length"][i]], fs=clips["fs"]
+            )
             seconds = clips["length"][i] / clips["fs"]
             rows += [
                 (f"{i}.npz", f"ch{k}", 0, seconds, label, clips["group"][i])
@@ -52,9 +54,17 @@ def rhythms(data, work):
     """The first lead of MIT-BIH, wherever its annotators marked one rhythm and no noise."""
     stretches = []
     for row in pd.read_csv(data / "splits.csv", dtype=str).query("dataset == 'mitdb'").itertuples():
-        header, marks = data / f"mitdb/{row.record}.hea", wfdb.read_annotations(data / f"mitdb/{row.record}.atr")
+        header, marks = (
+            data / f"mitdb/{row.record}.hea",
+            wfdb.read_annotations(data / f"mitdb/{row.record}.atr"),
+        )
         table = pd.DataFrame(
-            {"start": marks.sample / 360, "symbol": marks.symbol, "note": marks.aux_note, "subtype": marks.subtype}
+            {
+                "start": marks.sample / 360,
+                "symbol": marks.symbol,
+                "note": marks.aux_note,
+                "subtype": marks.subtype,
+            }
         )
         table["rhythm"] = table.note.where(table.symbol == "+").ffill().str.strip("\0").map(RHYTHMS)
         table["noisy"] = (table.subtype & 1).where(table.symbol == "~").ffill() == 1
@@ -67,12 +77,19 @@ def rhythms(data, work):
         )
     for (rhythm, split), own in pd.concat(stretches).groupby(["rhythm", "split"]):
         evaluate(
-            f"MIT-BIH, {rhythm}, {split} split", own[["file", "channel", "start", "stop", "label", "subject"]], work
+            f"MIT-BIH, {rhythm}, {split} split",
+            own[["file", "channel", "start", "stop", "label", "subject"]],
+            work,
         )
 
 
 def ecg(data, work):
-    records = pd.read_csv(data / "splits.csv", dtype=str).query("split == 'check'").groupby("dataset").record
+    records = (
+        pd.read_csv(data / "splits.csv", dtype=str)
+        .query("split == 'check'")
+        .groupby("dataset")
+        .record
+    )
     for title, name, options in (
         ("LUDB, 12 leads", "ludb", []),
         ("LUDB, 12 leads, hybrid", "ludb", ["--backend", "hybrid"]),
@@ -82,12 +99,31 @@ def ecg(data, work):
         ("MIT-BIH, both leads", "mitdb", []),
         ("MIT-BIH, each lead alone", "mitdb", ["--each-lead"]),
     ):
-        run(title, "ecgen-eval", "validate", *(data / name / record for record in records.get_group(name)), *options)
-    run("PTB-XL against the machine", "ecgen-eval", "features", data / "ptbxl/records500", "-o", work / "f.csv")
-    ours = pd.read_csv(work / "f.csv").set_index("record").qt_interval_ms.rename(lambda name: int(name[:5]))
+        run(
+            title,
+            "ecgen-eval",
+            "validate",
+            *(data / name / record for record in records.get_group(name)),
+            *options,
+        )
+    run(
+        "PTB-XL against the machine",
+        "ecgen-eval",
+        "features",
+        data / "ptbxl/records500",
+        "-o",
+        work / "f.csv",
+    )
+    ours = (
+        pd.read_csv(work / "f.csv")
+        .set_index("record")
+        .qt_interval_ms.rename(lambda name: int(name[:5]))
+    )
     machine = pd.read_csv(data / "ptbxl/machine_qt.csv", index_col="ecg_id").QT_Int_Global
     error = (ours - machine).reindex(records.get_group("ptbxl").astype(int)).dropna()
-    print(f"QT in {len(error)} records: mean {error.mean():.1f} ms, MAE {error.abs().mean():.1f} ms")
+    print(
+        f"QT in {len(error)} records: mean {error.mean():.1f} ms, MAE {error.abs().mean():.1f} ms"
+    )
     print(f"{(error.abs() <= 30).mean():.1%} within 30 ms")
 
 

@@ -59,7 +59,9 @@ def small():
 def first_run():
     """With no compiled code yet, as after an install."""
     write_wfdb("r", twelve_leads(1)[0], 500)
-    for k, line in enumerate(["biosqi score r.hea", "biosqi demo", "ecgen-eval features r.hea", "ecgen-eval demo"]):
+    for k, line in enumerate(
+        ["biosqi score r.hea", "biosqi demo", "ecgen-eval features r.hea", "ecgen-eval demo"]
+    ):
         yield line, *process(line, env=os.environ | {"NUMBA_CACHE_DIR": f"cache{k}"})
 
 
@@ -86,7 +88,9 @@ def large_comparison():
         )
         noise = rng.normal(0, 0.01, hearts.shape)
         for start in range(0, 20_000, 500):
-            out[start : start + 500] = rng.uniform(0.9, 1.1) * np.roll(hearts, start // 20, axis=2) + noise
+            out[start : start + 500] = (
+                rng.uniform(0.9, 1.1) * np.roll(hearts, start // 20, axis=2) + noise
+            )
         del out
     line = "ecgen-eval compare real.npy synthetic.npy --train train.npy --fs 500 -o out.html"
     yield "compare, 20,000 each of real, synthetic and training", *process(line)

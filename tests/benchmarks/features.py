@@ -23,16 +23,27 @@ def neurokit(recordings, rate):
 
 
 def extract(data, rate=500, **options):
-    return partial(extract_features, ECGDataset(data, STANDARD_LEADS[: data.shape[1]], rate), **options)
+    return partial(
+        extract_features, ECGDataset(data, STANDARD_LEADS[: data.shape[1]], rate), **options
+    )
 
 
 def extraction():
     many, holter = np.tile(twelve_leads(100), (5, 1, 1)), signal("ecg", 1800, 360, 2)
-    yield against("500 x 12 leads", extract(many), "NeuroKit2", partial(neurokit, many[:10], 500), 50)
+    yield against(
+        "500 x 12 leads", extract(many), "NeuroKit2", partial(neurokit, many[:10], 500), 50
+    )
     yield against("1 x 12 leads", extract(many[:1]), "NeuroKit2", partial(neurokit, many[:1], 500))
-    yield against("30 min x 2 leads", extract(holter[None], 360), "NeuroKit2", partial(neurokit, holter[None], 360))
+    yield against(
+        "30 min x 2 leads",
+        extract(holter[None], 360),
+        "NeuroKit2",
+        partial(neurokit, holter[None], 360),
+    )
     beats = partial(detect_rpeaks, holter[0], 360, "native")
-    yield against("beats in 30 min", beats, "sleepecg", partial(sleepecg.detect_heartbeats, holter[0], 360))
+    yield against(
+        "beats in 30 min", beats, "sleepecg", partial(sleepecg.detect_heartbeats, holter[0], 360)
+    )
     yield against(
         "beats in 30 min",
         beats,
@@ -47,9 +58,17 @@ def extraction():
         "100 x 12 leads at 100 Hz": extract(twelve_leads(100, 100), 100),
         "100 x 12 leads at 2 kHz": extract(np.tile(twelve_leads(20, 2000), (5, 1, 1)), 2000),
         "100 x 12 leads of noise": extract(np.random.default_rng(0).normal(size=(100, 12, 5000))),
-        **{f"100 x 12 leads, group {name}": extract(many[:100], features=name) for name in AVAILABLE_FEATURE_GROUPS},
-        "100 x 12 leads, a user's group": extract(many[:100], features=lambda ctx: {"top": ctx.primary_signal.max()}),
-        **{f"10 x 12 leads, backend {name}": extract(many[:10], backend=name) for name in AVAILABLE_BACKENDS},
+        **{
+            f"100 x 12 leads, group {name}": extract(many[:100], features=name)
+            for name in AVAILABLE_FEATURE_GROUPS
+        },
+        "100 x 12 leads, a user's group": extract(
+            many[:100], features=lambda ctx: {"top": ctx.primary_signal.max()}
+        ),
+        **{
+            f"10 x 12 leads, backend {name}": extract(many[:10], backend=name)
+            for name in AVAILABLE_BACKENDS
+        },
         "plot_record": partial(plot_record, ECGDataset(many, STANDARD_LEADS, 500), 0, "p.png"),
         "compare, 50 against 50": partial(
             compare, *(ECGDataset(x, STANDARD_LEADS, 500) for x in (many[:50], many[50:100]))

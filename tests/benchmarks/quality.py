@@ -17,15 +17,25 @@ def recording(kind, seconds, rate, channels=1, noisy=False):
 
 def scoring():
     def zhao(windows):
-        return [nk.ecg_quality(nk.ecg_clean(x, 360), sampling_rate=360, method="zhao2018") for x in windows]
+        return [
+            nk.ecg_quality(nk.ecg_clean(x, 360), sampling_rate=360, method="zhao2018")
+            for x in windows
+        ]
 
     holter = recording("ecg", 1800, 360, 2)
     windows = holter.data[0, : 20 * 3600].reshape(20, -1)
     yield against(
-        "ecg, 30 min x 2 at 360 Hz", partial(biosqi.analyze, holter), "NeuroKit2", partial(zhao, windows), 720 / 20
+        "ecg, 30 min x 2 at 360 Hz",
+        partial(biosqi.analyze, holter),
+        "NeuroKit2",
+        partial(zhao, windows),
+        720 / 20,
     )
     yield against(
-        "ecg, one window", partial(biosqi.analyze, recording("ecg", 10, 360)), "NeuroKit2", partial(zhao, windows[:1])
+        "ecg, one window",
+        partial(biosqi.analyze, recording("ecg", 10, 360)),
+        "NeuroKit2",
+        partial(zhao, windows[:1]),
     )
     for case in [
         ("ecg", 3600, 360, 2, False),
@@ -40,7 +50,10 @@ def scoring():
         ("generic", 3600, 100, 3, False),
     ]:
         data = recording(*case)
-        seconds, rows = timed(partial(biosqi.analyze, data)), biosqi.analyze(data).channel_scores.size
+        seconds, rows = (
+            timed(partial(biosqi.analyze, data)),
+            biosqi.analyze(data).channel_scores.size,
+        )
         name = "{}, {} s at {} Hz x {}".format(*case) + ", damaged" * case[4]
         yield (
             name,
@@ -58,7 +71,9 @@ def scoring():
 def outputs():
     day = recording("ecg", 86400, 125, 2, noisy=True)
     result = biosqi.analyze(day)
-    rows = result.to_frame(indicators=True).dropna(axis=1, how="all").fillna({"cause": ""}).fillna(0)
+    rows = (
+        result.to_frame(indicators=True).dropna(axis=1, how="all").fillna({"cause": ""}).fillna(0)
+    )
     names = list(rows)[list(rows).index("vetoed") + 1 :]
     for name, work in {
         "sample_mask": result.sample_mask,

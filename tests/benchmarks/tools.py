@@ -12,7 +12,13 @@ import numpy as np
 import psutil
 
 from biocore.leads import STANDARD_LEADS
-from biocore.simulation import add_artifact, simulate_ecg, simulate_eeg, simulate_ppg, simulate_respiration
+from biocore.simulation import (
+    add_artifact,
+    simulate_ecg,
+    simulate_eeg,
+    simulate_ppg,
+    simulate_respiration,
+)
 
 SEED = 9000
 
@@ -44,7 +50,9 @@ def process(line, **options):
     parent = psutil.Process(child.pid)
     while child.poll() is None:
         with suppress(psutil.Error):
-            peak = max(peak, sum(member.memory_info().rss for member in [parent, *parent.children()]))
+            peak = max(
+                peak, sum(member.memory_info().rss for member in [parent, *parent.children()])
+            )
         time.sleep(0.01 if time.perf_counter() < start + 3 else 0.1)
     assert child.returncode == 0, line
     return time.perf_counter() - start, f"{peak / 1e6:.0f} MB"
@@ -55,11 +63,15 @@ def signal(kind, seconds, rate, channels=1, noisy=False):
     length, rows = min(seconds, 120), []
     for seed in range(SEED, SEED + min(channels, 4)):
         if kind == "ecg":
-            row = simulate_ecg(length, rate, leads=["II"], rhythm="ectopic", variety=0.5, seed=seed).recording.data[0]
+            row = simulate_ecg(
+                length, rate, leads=["II"], rhythm="ectopic", variety=0.5, seed=seed
+            ).recording.data[0]
         else:
             simulate = {"eeg": simulate_eeg, "resp": simulate_respiration}.get(kind, simulate_ppg)
             row = simulate(length, rate, variety=0.5, seed=seed).data[0]
-        for k, artifact in enumerate(["motion", "muscle_noise", "clipping", "flat_line", "missing_data"] * noisy):
+        for k, artifact in enumerate(
+            ["motion", "muscle_noise", "clipping", "flat_line", "missing_data"] * noisy
+        ):
             row = add_artifact(row, rate, artifact, start=22 * k, stop=22 * k + 17, seed=seed)
         rows.append(np.resize(row, round(seconds * rate)))
     return np.array(rows)[np.arange(channels) % len(rows)]
@@ -71,7 +83,9 @@ def twelve_leads(count, rate=500, seed=SEED):
     rates = np.random.default_rng(seed).uniform(50, 100, count)
     return np.array(
         [
-            simulate_ecg(10, rate, heart_rate=bpm, variety=1, noise_mv=0.01, seed=seed + k).recording.data
+            simulate_ecg(
+                10, rate, heart_rate=bpm, variety=1, noise_mv=0.01, seed=seed + k
+            ).recording.data
             for k, bpm in enumerate(rates)
         ]
     )
@@ -82,5 +96,10 @@ def write_wfdb(name, data, rate, repeats=1):
     counts = np.nan_to_num(1000 * data.T, nan=-32768).astype("<i2").tobytes()
     with Path(f"{name}.dat").open("wb") as file:
         file.writelines([counts] * repeats)
-    lines = [f"{Path(name).name}.dat 16 1000/mV 16 0 0 0 0 {lead}\n" for lead in STANDARD_LEADS[: len(data)]]
-    Path(f"{name}.hea").write_text(f"{Path(name).name} {len(data)} {rate} {repeats * data.shape[1]}\n" + "".join(lines))
+    lines = [
+        f"{Path(name).name}.dat 16 1000/mV 16 0 0 0 0 {lead}\n"
+        for lead in STANDARD_LEADS[: len(data)]
+    ]
+    Path(f"{name}.hea").write_text(
+        f"{Path(name).name} {len(data)} {rate} {repeats * data.shape[1]}\n" + "".join(lines)
+    )

@@ -30,17 +30,30 @@ DATA = np.random.default_rng(0).integers(-900, 900, (2, 1000)) / 1000
 
 
 def facts(recording):
-    return list(recording.channel_names), recording.signal_type, recording.sample_rate, list(recording.units)
+    return (
+        list(recording.channel_names),
+        recording.signal_type,
+        recording.sample_rate,
+        list(recording.units),
+    )
 
 
 def write_edf(name="a.edf", kind=pyedflib.FILETYPE_EDFPLUS):
     """Ten seconds: two EEG channels at 100 Hz and respiration at 10 Hz."""
     headers = [
         pyedflib.highlevel.make_signal_header(label, unit, rate, -1, 1)
-        for label, unit, rate in (("EEG Fpz-Cz", "uV", 100), ("Resp", "", 10), ("EEG Pz-Oz", "uV", 100))
+        for label, unit, rate in (
+            ("EEG Fpz-Cz", "uV", 100),
+            ("Resp", "", 10),
+            ("EEG Pz-Oz", "uV", 100),
+        )
     ]
-    header = pyedflib.highlevel.make_header(patientname="Secret", startdate=datetime.datetime(2020, 3, 4, 22, 0, 0))
-    pyedflib.highlevel.write_edf(name, [DATA[0], DATA[0, :100], DATA[1]], headers, header, file_type=kind)
+    header = pyedflib.highlevel.make_header(
+        patientname="Secret", startdate=datetime.datetime(2020, 3, 4, 22, 0, 0)
+    )
+    pyedflib.highlevel.write_edf(
+        name, [DATA[0], DATA[0, :100], DATA[1]], headers, header, file_type=kind
+    )
     return Path(name)
 
 
@@ -61,7 +74,11 @@ def test_types_from_names(kind, names):
 
 @pytest.mark.parametrize(
     ("name", "kind"),
-    [("a.EDF", pyedflib.FILETYPE_EDF), ("a.edf", pyedflib.FILETYPE_EDFPLUS), ("bdf.edf", pyedflib.FILETYPE_BDFPLUS)],
+    [
+        ("a.EDF", pyedflib.FILETYPE_EDF),
+        ("a.edf", pyedflib.FILETYPE_EDFPLUS),
+        ("bdf.edf", pyedflib.FILETYPE_BDFPLUS),
+    ],
 )
 def test_edf_equals_pyedflib_with_each_channel_at_its_own_rate_and_type(name, kind):
     eeg, resp = read_recordings(write_edf(name, kind))
@@ -118,9 +135,15 @@ def test_wfdb_units_are_not_invented_and_a_mix_of_types_is_generic(write_wfdb):
 
 def test_multi_frequency_wfdb_is_not_averaged():
     np.arange(50, dtype="<i2").tofile("r.dat")
-    Path("r.hea").write_text("r 2 10 10\nr.dat 16x4 1/mV 16 0 0 0 0 II\nr.dat 16 1/NU 16 0 0 0 0 Resp\n")
+    Path("r.hea").write_text(
+        "r 2 10 10\nr.dat 16x4 1/mV 16 0 0 0 0 II\nr.dat 16 1/NU 16 0 0 0 0 Resp\n"
+    )
     ecg, resp = read_recordings("r.hea", start=0.15, stop=0.3)
-    assert (ecg.sample_rate, ecg.data.tolist(), resp.data.tolist()) == (40, [[7, 8, 10, 11, 12, 13]], [[14]])
+    assert (ecg.sample_rate, ecg.data.tolist(), resp.data.tolist()) == (
+        40,
+        [[7, 8, 10, 11, 12, 13]],
+        [[14]],
+    )
 
 
 def test_part_of_a_wfdb_record_of_unstated_length():
@@ -169,18 +192,32 @@ def test_npz_keys():
 
 def write_matlab(path):
     scipy.io.savemat(
-        path, {"rec": {"data": DATA.T, "Fs": 500, "channels": np.array(["I", "II"], object), "unit": "uV"}}
+        path,
+        {
+            "rec": {
+                "data": DATA.T,
+                "Fs": 500,
+                "channels": np.array(["I", "II"], object),
+                "unit": "uV",
+            }
+        },
     )
 
 
 def write_hdf5(path):
     with h5py.File(path, "w") as file:
-        file.create_dataset("ecg/signal", data=DATA).attrs.update(fs=500, lead_names=["I", "II"], units="uV")
+        file.create_dataset("ecg/signal", data=DATA).attrs.update(
+            fs=500, lead_names=["I", "II"], units="uV"
+        )
 
 
 def write_parquet(path):
     pd.DataFrame(
-        {"I [uV]": DATA[0], "time": pd.date_range("2024", periods=1000, freq="2ms"), "II [uV]": DATA[1]}
+        {
+            "I [uV]": DATA[0],
+            "time": pd.date_range("2024", periods=1000, freq="2ms"),
+            "II [uV]": DATA[1],
+        }
     ).to_parquet(path)
 
 
@@ -194,7 +231,9 @@ def write_muse(path):
         )
         return f"<Waveform><WaveformType>{kind}</WaveformType><SampleBase>500</SampleBase>{leads}</Waveform>"
 
-    Path(path).write_text(f"<RestingECG>{waveform('Median', DATA[:, :100])}{waveform('Rhythm', DATA)}</RestingECG>")
+    Path(path).write_text(
+        f"<RestingECG>{waveform('Median', DATA[:, :100])}{waveform('Rhythm', DATA)}</RestingECG>"
+    )
 
 
 def write_dicom(path):
@@ -204,7 +243,10 @@ def write_dicom(path):
         return dataset
 
     def group(originality, data):
-        scale = {"ChannelSensitivity": 0.001, "ChannelSensitivityUnitsSequence": [item(CodeValue="uV")]}
+        scale = {
+            "ChannelSensitivity": 0.001,
+            "ChannelSensitivityUnitsSequence": [item(CodeValue="uV")],
+        }
         return item(
             WaveformOriginality=originality,
             NumberOfWaveformChannels=2,
@@ -214,12 +256,16 @@ def write_dicom(path):
             WaveformSampleInterpretation="SS",
             WaveformData=np.rint(1000 * data.T).astype("<i2").tobytes(),
             ChannelDefinitionSequence=[
-                item(ChannelSourceSequence=[item(CodeMeaning=name)], **scale) for name in ("I", "II")
+                item(ChannelSourceSequence=[item(CodeMeaning=name)], **scale)
+                for name in ("I", "II")
             ],
         )
 
     ecg = item(
-        Modality="ECG", SOPClassUID="1.2.840.10008.5.1.4.1.1.9.1.1", SOPInstanceUID="1.2.3", PatientName="Secret"
+        Modality="ECG",
+        SOPClassUID="1.2.840.10008.5.1.4.1.1.9.1.1",
+        SOPInstanceUID="1.2.3",
+        PatientName="Secret",
     )
     ecg.WaveformSequence = [group("DERIVED", DATA[:, :100]), group("ORIGINAL", DATA)]
     ecg.save_as(path, implicit_vr=True, little_endian=True, enforce_file_format=True)
@@ -252,16 +298,28 @@ TIMES = pd.date_range("2024-05-01 08:00", periods=1000, freq="2ms")
 
 @pytest.mark.parametrize(
     "times",
-    [TIMES.as_unit("ms"), TIMES.tz_localize("+02:00"), TIMES.astype(str), TIMES.time, TIMES - TIMES[0]],
+    [
+        TIMES.as_unit("ms"),
+        TIMES.tz_localize("+02:00"),
+        TIMES.astype(str),
+        TIMES.time,
+        TIMES - TIMES[0],
+    ],
     ids=["dates", "zoned", "text", "times of day", "durations"],
 )
 def test_any_kind_of_parquet_time_gives_the_rate(times):
     pd.DataFrame({"time": times, "ecg": DATA[0]}).to_parquet("a.parquet")
     recording = read_recording("a.parquet")
-    assert (recording.sample_rate, recording.channel_names, recording.n_samples) == (500, ("ecg",), 1000)
+    assert (recording.sample_rate, recording.channel_names, recording.n_samples) == (
+        500,
+        ("ecg",),
+        1000,
+    )
 
 
-@pytest.mark.parametrize(("name", "module"), [("a.h5", "h5py"), ("a.parquet", "pyarrow.parquet"), ("a.dcm", "pydicom")])
+@pytest.mark.parametrize(
+    ("name", "module"), [("a.h5", "h5py"), ("a.parquet", "pyarrow.parquet"), ("a.dcm", "pydicom")]
+)
 def test_a_missing_extra_is_named(monkeypatch, name, module):
     Path(name).touch()
     monkeypatch.setitem(sys.modules, module, None)
@@ -274,6 +332,8 @@ def test_folders_and_patterns_list_each_recording_once_in_natural_order(write_wf
         write_wfdb(name, DATA, 100, "ab")
     Path("in/README.txt").touch()
     Path("in/database.csv").touch()
-    assert find_recordings(["in", "in/b/*.hea"]) == [str(Path(f"in/{name}.hea")) for name in ("a/1", "b/9", "b/10")]
+    assert find_recordings(["in", "in/b/*.hea"]) == [
+        str(Path(f"in/{name}.hea")) for name in ("a/1", "b/9", "b/10")
+    ]
     with pytest.raises(FileNotFoundError):
         find_recordings(["nowhere"])

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from scipy import signal
 
-from biocore.dsp import bandpass, bridge_gaps, covered, find_peaks, highpass, merge_spans, resample, runs
+from biocore.dsp import bandpass, bridge_gaps, find_peaks, highpass, resample
+from biocore.intervals import covered, merge_spans, runs
 
 
 def test_bandpass_equals_scipy():
@@ -14,7 +15,9 @@ def test_bandpass_equals_scipy():
 def test_highpass_equals_scipy_away_from_the_ends():
     x = np.random.default_rng(0).normal(size=(3, 5000)) + 50
     expected = signal.sosfiltfilt(signal.butter(2, 0.67, "high", fs=125, output="sos"), x)
-    np.testing.assert_allclose(highpass(x, 125, 0.67)[:, 1000:-1000], expected[:, 1000:-1000], atol=1e-6)
+    np.testing.assert_allclose(
+        highpass(x, 125, 0.67)[:, 1000:-1000], expected[:, 1000:-1000], atol=1e-6
+    )
 
 
 @pytest.mark.parametrize(("rate", "target"), [(360, 125), (100, 125), (249.89, 100), (4000, 125)])
@@ -24,12 +27,17 @@ def test_resampling_keeps_a_tone_on_time(rate, target):
 
     edge = target // 2
     np.testing.assert_allclose(
-        resample(tone(rate), rate, target)[edge : 7 * edge], tone(target)[edge : 7 * edge], atol=5e-3
+        resample(tone(rate), rate, target)[edge : 7 * edge],
+        tone(target)[edge : 7 * edge],
+        atol=5e-3,
     )
 
 
 def test_resampling_does_not_alias():
-    assert np.abs(resample(np.sin(2 * np.pi * 90 * np.arange(2000) / 500), 500, 100)[50:-50]).max() < 0.01
+    assert (
+        np.abs(resample(np.sin(2 * np.pi * 90 * np.arange(2000) / 500), 500, 100)[50:-50]).max()
+        < 0.01
+    )
 
 
 def test_gaps_become_straight_lines():
@@ -38,7 +46,9 @@ def test_gaps_become_straight_lines():
 
 
 def test_the_higher_of_two_close_peaks_stays():
-    peaks = find_peaks(np.array([[0, 2, 0, 3, 0, 0, 0, 0.5, 0, 2, 0]], float), np.ones((1, 1)), 3)[0]
+    peaks = find_peaks(np.array([[0, 2, 0, 3, 0, 0, 0, 0.5, 0, 2, 0]], float), np.ones((1, 1)), 3)[
+        0
+    ]
     assert peaks[peaks >= 0].tolist() == [3, 9]
 
 

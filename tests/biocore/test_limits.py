@@ -23,11 +23,15 @@ def write_absurd_files():
     header[472:480] = b"99999999"
     Path("wide.edf").write_bytes(header)
     with Path("huge.npy").open("wb") as file:
-        np.lib.format.write_array_header_1_0(file, {"descr": "<f8", "fortran_order": False, "shape": (10**12,)})
+        np.lib.format.write_array_header_1_0(
+            file, {"descr": "<f8", "fortran_order": False, "shape": (10**12,)}
+        )
     Path("bomb.csv.gz").write_bytes(
         gzip.compress(b"ecg\n") + gzip.compress(b"0.000000000000000000000001\n" * 400_000) * 500
     )
-    Path("line.csv.gz").write_bytes(gzip.compress(b"ecg\n" + b"1\n" * 700) + gzip.compress(b"1" * 10_000_000) * 500)
+    Path("line.csv.gz").write_bytes(
+        gzip.compress(b"ecg\n" + b"1\n" * 700) + gzip.compress(b"1" * 10_000_000) * 500
+    )
     with (
         zipfile.ZipFile("bomb.npz", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
         archive.open("data.npy", "w") as member,

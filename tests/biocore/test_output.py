@@ -50,7 +50,12 @@ def test_control_characters_do_not_reach_the_terminal():
 
 
 @pytest.mark.parametrize(
-    "text", ["file,start\na,1.5\n", "\ufeffMy labels;\n\nFILE;Start ;\r\n;;\na;1,5;\n\n", '"file"\t"start"\n"a"\t"1.5"']
+    "text",
+    [
+        "file,start\na,1.5\n",
+        "\ufeffMy labels;\n\nFILE;Start ;\r\n;;\na;1,5;\n\n",
+        '"file"\t"start"\n"a"\t"1.5"',
+    ],
 )
 def test_lists_as_people_save_them(text):
     Path("a.csv").write_text(text, encoding="utf-8")

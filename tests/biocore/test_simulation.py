@@ -2,7 +2,14 @@ import numpy as np
 import pytest
 from scipy import signal
 
-from biocore.simulation import ARTIFACTS, add_artifact, simulate_ecg, simulate_eeg, simulate_ppg, simulate_respiration
+from biocore.simulation import (
+    ARTIFACTS,
+    add_artifact,
+    simulate_ecg,
+    simulate_eeg,
+    simulate_ppg,
+    simulate_respiration,
+)
 
 
 def test_ecg_boundaries_are_the_requested_ones_and_the_signal_rests_between_waves():
@@ -11,9 +18,15 @@ def test_ecg_boundaries_are_the_requested_ones_and_the_signal_rests_between_wave
     np.testing.assert_allclose(waves["QRS_Onsets"] - waves["P_Onsets"], 180)
     np.testing.assert_allclose(waves["QRS_Offsets"] - waves["QRS_Onsets"], 100)
     np.testing.assert_allclose(waves["T_Offsets"] - waves["QRS_Onsets"], 390)
-    for point, outwards in (("P_Onsets", -1), ("QRS_Onsets", -1), ("QRS_Offsets", 1), ("T_Offsets", 1)):
+    for point, outwards in (
+        ("P_Onsets", -1),
+        ("QRS_Onsets", -1),
+        ("QRS_Offsets", 1),
+        ("T_Offsets", 1),
+    ):
         outside, inside = (
-            np.abs(ecg.recording.data[:, waves[point].round().astype(int) + k * outwards]) for k in (2, -8)
+            np.abs(ecg.recording.data[:, waves[point].round().astype(int) + k * outwards])
+            for k in (2, -8)
         )
         assert outside.max() < 1e-9 < inside.max(axis=0).min()
 

@@ -61,12 +61,19 @@ def test_random_tables_round_trip_through_every_dialect(tmp_path_factory, data):
     if CLOCKS[clock]:
         stamps = [CLOCKS[clock](i / rate) for i in range(values.shape[1])]
         columns.insert(
-            pick(*range(len(names) + 1)), [clock, "-", *(x if ":" in x else x.replace(".", mark) for x in stamps)]
+            pick(*range(len(names) + 1)),
+            [clock, "-", *(x if ":" in x else x.replace(".", mark) for x in stamps)],
         )
     ending = sep * pick(0, 1)
-    lines = [sep.join(quote + cell + quote for cell in row) + ending for row in zip(*columns, strict=True)]
+    lines = [
+        sep.join(quote + cell + quote for cell in row) + ending
+        for row in zip(*columns, strict=True)
+    ]
     title = pick(
-        [], ["Exported recording", ""], ["# a comment", "# device: X-200"], [f"Operator{sep.strip() or ':'} AB", "", ""]
+        [],
+        ["Exported recording", ""],
+        ["# a comment", "# device: X-200"],
+        [f"Operator{sep.strip() or ':'} AB", "", ""],
     )
     text = pick("", "\ufeff") + pick("\n", "\r\n").join(
         title + lines[: 1 + units_row] + lines[2:] + pick([], [""], [""] * 4)
@@ -82,10 +89,16 @@ def test_random_tables_round_trip_through_every_dialect(tmp_path_factory, data):
 
 
 @settings(max_examples=300)
-@given(st.lists(st.text("0123456789.,;:-+e\"' \t#%[]()ECGtims\x00é/", max_size=25), max_size=30), st.integers(0, 60))
+@given(
+    st.lists(st.text("0123456789.,;:-+e\"' \t#%[]()ECGtims\x00é/", max_size=25), max_size=30),
+    st.integers(0, 60),
+)
 def test_any_text_is_read_or_refused_clearly(tmp_path_factory, lines, n_rows):
     path = tmp_path_factory.mktemp("fuzz") / "a.csv"
-    saved("\n".join(lines[:10]) + "\n" + rows(range(n_rows), VALUES[:n_rows]) + "\n".join(lines[10:]), path)
+    saved(
+        "\n".join(lines[:10]) + "\n" + rows(range(n_rows), VALUES[:n_rows]) + "\n".join(lines[10:]),
+        path,
+    )
     try:
         outcome = f"a.csv has {read_recording(path, sample_rate=100).n_channels} channels"
     except ValueError as error:
@@ -101,14 +114,18 @@ class TestTime:
         assert recording.channel_names == ("ch0", "ch1")
         assert recording.data.tolist() == [[1, 3, 2], [2, 5, 4]]
 
-    @pytest.mark.parametrize("text", ["ecg\n1.5\n\n3.5\n", "ecg,b\n1.5,1\n,7\n3.5,2\n", "ecg\n1.5\nNA\n3.5\n"])
+    @pytest.mark.parametrize(
+        "text", ["ecg\n1.5\n\n3.5\n", "ecg,b\n1.5,1\n,7\n3.5,2\n", "ecg\n1.5\nNA\n3.5\n"]
+    )
     def test_blank_cells_are_missing_samples(self, text):
         np.testing.assert_equal(read_csv(saved(text), sample_rate=1).data[0], [1.5, np.nan, 3.5])
 
     @pytest.mark.parametrize("missing", ["NaN", "n/a", ""])
     @pytest.mark.parametrize("has_clock", [False, True])
     def test_missing_samples_at_the_start_keep_their_place(self, missing, has_clock):
-        columns = [[f"10:00:{i / 100:05.2f}" for i in range(400)]] * has_clock + [[missing or '""'] * 3 + [*VALUES[3:]]]
+        columns = [[f"10:00:{i / 100:05.2f}" for i in range(400)]] * has_clock + [
+            [missing or '""'] * 3 + [*VALUES[3:]]
+        ]
         recording = read_csv(saved("time," * has_clock + "ecg\n" + rows(*columns)), sample_rate=100)
         assert recording.channel_names == ("ecg",)
         np.testing.assert_equal(recording.data[0], [np.nan] * 3 + [*VALUES[3:]])
@@ -121,7 +138,9 @@ class TestTime:
         kept = np.r_[:150, 172:400]
         recording = read_csv(saved("t,ecg\n" + rows(kept / 100, VALUES[kept])))
         assert recording.sample_rate == 100
-        np.testing.assert_equal(recording.data[0], np.where(np.isin(range(400), kept), VALUES, np.nan))
+        np.testing.assert_equal(
+            recording.data[0], np.where(np.isin(range(400), kept), VALUES, np.nan)
+        )
 
     def test_repeated_stamps_give_the_true_rate(self):
         recording = read_csv(saved("time_ms,ecg\n" + rows(np.arange(400) // 4 * 16, VALUES)))
@@ -129,7 +148,9 @@ class TestTime:
 
     @pytest.mark.parametrize("step", [0.004, 4, 4000, 4_000_000])
     def test_a_clock_with_no_unit_takes_the_only_plausible_one(self, step):
-        assert read_csv(saved("time,ecg\n" + rows(np.arange(400) * step, VALUES))).sample_rate == 250
+        assert (
+            read_csv(saved("time,ecg\n" + rows(np.arange(400) * step, VALUES))).sample_rate == 250
+        )
 
     @pytest.mark.parametrize(
         "spelling",
@@ -176,8 +197,14 @@ class TestTime:
         [
             ("ecg\n1\n5\n2\n", "--sample-rate"),
             ("", "empty"),
-            ("time,ecg\n" + rows([f"10:00:{i:02}" for i in range(50)], ["#REF!", *VALUES[:49]]), "line 2"),
-            ("t,ecg\n" + rows(np.arange(50) / 100, [*VALUES[:30], "oops", *VALUES[:19]]), "line 32: 'oops'"),
+            (
+                "time,ecg\n" + rows([f"10:00:{i:02}" for i in range(50)], ["#REF!", *VALUES[:49]]),
+                "line 2",
+            ),
+            (
+                "t,ecg\n" + rows(np.arange(50) / 100, [*VALUES[:30], "oops", *VALUES[:19]]),
+                "line 32: 'oops'",
+            ),
             ("t,ecg\n" + rows(np.r_[:200, :200] / 100, VALUES), "line 202.*backwards"),
             ("t,ecg\n" + rows(np.r_[:399, 1e12] / 100, VALUES), "time jumps"),
             ("RR (ms)\n" + rows(800 + WHOLE // 50), "no waveform"),
@@ -199,7 +226,8 @@ DEVICES = {
         ("Lead I", "ecg", 512, "uV"),
     ),
     "polar.txt": (
-        "sensor timestamp [ns];ecg [uV]\n" + rows(599_616_000 * 10**9 + np.arange(400) * 7_692_308, VALUES, sep=";"),
+        "sensor timestamp [ns];ecg [uV]\n"
+        + rows(599_616_000 * 10**9 + np.arange(400) * 7_692_308, VALUES, sep=";"),
         ("ecg", "ecg", 130, "uV"),
     ),
     "BVP.csv": ("1600000000.000000\n64.000000\n" + rows(VALUES), ("BVP", "ppg", 64, None)),
@@ -219,7 +247,8 @@ DEVICES = {
         ("RSP100C", "resp", 500, "Volts"),
     ),
     "physionet.csv": (
-        "'Elapsed time','MLII'\n'hh:mm:ss.mmm','mV'\n" + rows([f"'0:{i / 360:06.3f}'" for i in range(400)], VALUES),
+        "'Elapsed time','MLII'\n'hh:mm:ss.mmm','mV'\n"
+        + rows([f"'0:{i / 360:06.3f}'" for i in range(400)], VALUES),
         ("MLII", "ecg", 360, "mV"),
     ),
     "sub-01_physio.tsv": (rows(VALUES), ("respiratory", "resp", 50, "mV")),
@@ -231,9 +260,12 @@ def test_device_exports(here, name):
     sidecar = {"SamplingFrequency": 50, "Columns": ["respiratory"], "respiratory": {"Units": "mV"}}
     saved(json.dumps(sidecar), "sub-01_physio.json")
     (recording,) = read_recordings(saved(DEVICES[name][0], name))
-    assert (*recording.channel_names, recording.signal_type, recording.sample_rate, *recording.units) == DEVICES[name][
-        1
-    ]
+    assert (
+        *recording.channel_names,
+        recording.signal_type,
+        recording.sample_rate,
+        *recording.units,
+    ) == DEVICES[name][1]
     np.testing.assert_allclose(recording.data[0], VALUES)
     assert "Person" not in repr(recording)
 
@@ -244,4 +276,6 @@ def test_a_table_too_large_for_memory_is_read_in_blocks(here, monkeypatch):
     recording = read_csv(saved("t,ecg\n" + rows(np.arange(400) / 100, VALUES)), start=1, stop=3.5)
     np.testing.assert_equal(recording.data[0], VALUES[100:350])
     gappy = ["" if 150 < k < 1000 else value for k, value in enumerate(np.tile(VALUES, 3))]
-    assert np.isnan(read_csv(saved("ecg\n" + rows(gappy)), sample_rate=1).data[0]).tolist() == [x == "" for x in gappy]
+    assert np.isnan(read_csv(saved("ecg\n" + rows(gappy)), sample_rate=1).data[0]).tolist() == [
+        x == "" for x in gappy
+    ]

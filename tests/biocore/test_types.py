@@ -13,7 +13,18 @@ from biocore.units import millivolts_per
 
 
 def test_signal_types_are_strings():
-    assert list(SignalType) == ["ecg", "ppg", "eeg", "resp", "generic"]
+    assert list(SignalType) == [
+        "ecg",
+        "ppg",
+        "eeg",
+        "resp",
+        "abp",
+        "eda",
+        "emg",
+        "eog",
+        "aux",
+        "generic",
+    ]
 
 
 def test_one_dimension_is_one_float_channel_with_defaults():
@@ -65,7 +76,15 @@ def test_biosqi_re_exports_the_same_objects():
 
 @pytest.mark.parametrize(
     ("spelling", "lead"),
-    [("ii", "II"), ("MLII", "II"), ("DIII", "III"), ("Lead I", "I"), ("ECG AVR", "aVR"), ("v5", "V5"), ("V", None)],
+    [
+        ("ii", "II"),
+        ("MLII", "II"),
+        ("DIII", "III"),
+        ("Lead I", "I"),
+        ("ECG AVR", "aVR"),
+        ("v5", "V5"),
+        ("V", None),
+    ],
 )
 def test_lead_spellings(spelling, lead):
     assert standard_lead(spelling) == lead

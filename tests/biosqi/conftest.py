@@ -2,7 +2,13 @@ from dataclasses import replace
 
 import pytest
 
-from biocore.simulation import add_artifact, simulate_ecg, simulate_eeg, simulate_ppg, simulate_respiration
+from biocore.simulation import (
+    add_artifact,
+    simulate_ecg,
+    simulate_eeg,
+    simulate_ppg,
+    simulate_respiration,
+)
 
 
 @pytest.fixture(scope="session")
@@ -12,7 +18,9 @@ def clean():
     def clean(kind="ecg", seconds=60, rate=250, **options):
         if kind == "ecg":
             return simulate_ecg(seconds, rate, leads=["II"], **options).recording
-        return {"ppg": simulate_ppg, "eeg": simulate_eeg, "resp": simulate_respiration}[kind](seconds, rate, **options)
+        return {"ppg": simulate_ppg, "eeg": simulate_eeg, "resp": simulate_respiration}[kind](
+            seconds, rate, **options
+        )
 
     return clean
 
@@ -25,4 +33,6 @@ def holter(clean):
         add_artifact(lead, 250, "muscle_noise", strength=5, start=20, stop=40),
         add_artifact(lead, 250, "flat_line", start=70, stop=85),
     ]
-    return replace(clean(), data=data, channel_names=("I", "II"), units=("mV", "mV"), source="holter")
+    return replace(
+        clean(), data=data, channel_names=("I", "II"), units=("mV", "mV"), source="holter"
+    )

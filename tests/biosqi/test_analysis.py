@@ -47,15 +47,20 @@ def test_the_result_describes_its_windows(holter):
         ("II", True, None),
     ]
     assert window.artifacts == {
-        name: max(c.artifacts[name] for c in window.channels) for name in window.channels[0].artifacts
+        name: max(c.artifacts[name] for c in window.channels)
+        for name in window.channels[0].artifacts
     }
 
 
-@pytest.mark.parametrize(("aggregate", "combine"), [("median", np.median), ("worst", np.min), ("best", np.max)])
+@pytest.mark.parametrize(
+    ("aggregate", "combine"), [("median", np.median), ("worst", np.min), ("best", np.max)]
+)
 def test_aggregates(holter, aggregate, combine):
     window = analyze(holter, aggregate=aggregate).windows[5]
     assert window.score == pytest.approx(combine([channel.score for channel in window.channels]))
-    assert window.calibrated_score == pytest.approx(combine([channel.calibrated_score for channel in window.channels]))
+    assert window.calibrated_score == pytest.approx(
+        combine([channel.calibrated_score for channel in window.channels])
+    )
 
 
 def test_a_channel_hidden_by_the_median_is_named_once(holter):
@@ -66,10 +71,12 @@ def test_a_channel_hidden_by_the_median_is_named_once(holter):
 
 def test_options(clean):
     assert analyze(clean(), window_seconds=4).step_seconds == 2
-    assert analyze(clean(), profile=replace(get_profile("ecg"), window_seconds=20, step_seconds=20)).scores.shape == (
-        3,
-    )
-    assert [len(analyze(clean(seconds=17), include_partial=keep).windows) for keep in (True, False)] == [3, 2]
+    assert analyze(
+        clean(), profile=replace(get_profile("ecg"), window_seconds=20, step_seconds=20)
+    ).scores.shape == (3,)
+    assert [
+        len(analyze(clean(seconds=17), include_partial=keep).windows) for keep in (True, False)
+    ] == [3, 2]
     assert analyze(clean("eeg")).warnings == ()
 
 
@@ -138,7 +145,9 @@ def test_the_recording_is_not_changed(clean):
     np.testing.assert_equal(recording.data, before)
 
 
-@given(st.lists(st.integers(0, 30000), max_size=12), st.sampled_from([(None, None), (4, 7), (7, 1.3)]))
+@given(
+    st.lists(st.integers(0, 30000), max_size=12), st.sampled_from([(None, None), (4, 7), (7, 1.3)])
+)
 def test_a_stream_equals_the_offline_result_for_any_chunking(holter, cuts, grid):
     options = {"window_seconds": grid[0], "step_seconds": grid[1]}
     stream, offline = (
@@ -148,7 +157,9 @@ def test_a_stream_equals_the_offline_result_for_any_chunking(holter, cuts, grid)
     live, seen = [], 0
     for chunk in np.split(holter.data, sorted(cuts), axis=1):
         windows = stream.push(chunk)
-        assert all(seen < stop <= seen + chunk.shape[1] for stop in windows.bounds[:, 2])  # as soon as it can
+        assert all(
+            seen < stop <= seen + chunk.shape[1] for stop in windows.bounds[:, 2]
+        )  # as soon as it can
         live, seen = [*live, windows], seen + chunk.shape[1]
     assert [window for part in [*live, stream.finish()] for window in part] == list(offline.windows)
 
@@ -165,7 +176,9 @@ def test_a_stream_keeps_constant_memory(clean):
     assert held[2] - held[1] < 20 * chunk.nbytes
 
 
-def test_blocks_from_a_file_equal_the_whole_for_any_number_of_jobs(holter, write_wfdb, tmp_path, monkeypatch):
+def test_blocks_from_a_file_equal_the_whole_for_any_number_of_jobs(
+    holter, write_wfdb, tmp_path, monkeypatch
+):
     (lazy,) = open_recordings(write_wfdb(tmp_path / "r", holter.data, 250, holter.channel_names))
     whole = analyze(lazy.load(), n_jobs=1)
     monkeypatch.setattr("biosqi.analysis._VALUES_PER_BLOCK", 7001)

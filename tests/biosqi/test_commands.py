@@ -14,7 +14,9 @@ TRICK = "=1+1<img src=x onerror=alert(1)></script>\x1b[2J"
 
 @pytest.fixture
 def record(here, holter, write_wfdb):
-    return write_wfdb("in/holter", holter.data, 250, holter.channel_names, extra="22:00:00\n# name: Secret")
+    return write_wfdb(
+        "in/holter", holter.data, 250, holter.channel_names, extra="22:00:00\n# name: Secret"
+    )
 
 
 @pytest.fixture
@@ -31,10 +33,15 @@ def night(here, clean):
 def test_score_writes_the_tables_of_the_library(run, record):
     result = analyze(read_recording(record))
     assert "flat_line 12.5%" in run("biosqi score in/holter.hea -o out/a.csv --indicators").out
-    written, expected = (x.fillna({"cause": ""}) for x in (pd.read_csv("out/a.csv"), result.to_frame(indicators=True)))
+    written, expected = (
+        x.fillna({"cause": ""})
+        for x in (pd.read_csv("out/a.csv"), result.to_frame(indicators=True))
+    )
     pd.testing.assert_frame_equal(written, expected, check_dtype=False)
     run("biosqi score in -o a.parquet")
-    pd.testing.assert_frame_equal(pd.read_parquet("a.parquet"), score_files("in")[0], check_dtype=False)
+    pd.testing.assert_frame_equal(
+        pd.read_parquet("a.parquet"), score_files("in")[0], check_dtype=False
+    )
     run("biosqi score in -o a.json")
     assert load_results("a.json") == (result,)
     assert json.loads(run("biosqi score in --json").out) == json.loads(Path("a.json").read_text())
@@ -42,9 +49,16 @@ def test_score_writes_the_tables_of_the_library(run, record):
 
 def test_options_reach_the_analysis(run, holter):
     np.save("a.npy", holter.data.T)
-    run("biosqi score a.npy -r 250 -t ECG --channel-axis 1 --window 8 --step 8 --threshold 0.7 -o a.json")
+    run(
+        "biosqi score a.npy -r 250 -t ECG --channel-axis 1 --window 8 --step 8 --threshold 0.7 -o a.json"
+    )
     (result,) = load_results("a.json")
-    assert (result.signal_type, result.window_seconds, result.threshold, result.channel_scores.shape) == (
+    assert (
+        result.signal_type,
+        result.window_seconds,
+        result.threshold,
+        result.channel_scores.shape,
+    ) == (
         "ecg",
         8,
         0.7,
@@ -55,7 +69,12 @@ def test_options_reach_the_analysis(run, holter):
 def test_a_mixed_recording_says_what_was_generic_or_skipped(run, night):
     ran = run("biosqi score night.edf --summary s.csv")
     table = pd.read_csv("s.csv").set_index("channel")
-    assert table.signal_type.to_dict() == {"EEG Cz": "eeg", "Thor": "resp", "Aux": "generic", "Temp": "generic"}
+    assert table.signal_type.to_dict() == {
+        "EEG Cz": "eeg",
+        "Thor": "resp",
+        "Aux": "generic",
+        "Temp": "generic",
+    }
     assert table.usable_share.dropna().tolist() == [1, 1, 1]
     assert "taken as generic" in ran.out
     assert "skipped" in ran.out
@@ -71,7 +90,11 @@ def test_info(run, record):
 def test_a_broken_file_is_reported_and_the_others_finish(run, record):
     Path("in/broken.edf").write_text("no")
     assert "broken.edf" in run("biosqi score in -o a.csv --summary s.csv", status=1).err
-    assert pd.read_csv("s.csv").note.str.startswith("failed", na=False).tolist() == [True, False, False]
+    assert pd.read_csv("s.csv").note.str.startswith("failed", na=False).tolist() == [
+        True,
+        False,
+        False,
+    ]
     assert len(pd.read_csv("a.csv")) == 46
 
 
@@ -126,7 +149,10 @@ def test_masks(run, refused, record, night):
 def test_segments(run, record):
     assert "muscle_noise" in run("biosqi segments in").out
     run("biosqi segments in --pad 2 -o s.csv")
-    assert pd.read_csv("s.csv").query("not usable").start_time.tolist() == ["22:00:18.000", "22:01:08.000"]
+    assert pd.read_csv("s.csv").query("not usable").start_time.tolist() == [
+        "22:00:18.000",
+        "22:01:08.000",
+    ]
     for name in ("holter.sqi", "holter.edf", "holter.txt"):
         run("biosqi segments in -o", name)
         assert b"flat_line" in Path(name).read_bytes()
@@ -162,7 +188,10 @@ def test_the_report_draws_and_zooms_offline(run, record, night, open_page):
 
 def test_a_report_of_24_hours_stays_small(run, clean, write_wfdb):
     pulse = add_artifact(clean("ppg", 60, 25).data[0], 25, "motion", start=10, stop=30)
-    run("biosqi report -o r.html", write_wfdb("day", np.tile(pulse, (2, 1440)), 25, ["PPG 1", "PPG 2"], unit=""))
+    run(
+        "biosqi report -o r.html",
+        write_wfdb("day", np.tile(pulse, (2, 1440)), 25, ["PPG 1", "PPG 2"], unit=""),
+    )
     assert Path("r.html").stat().st_size < 15e6
 
 
@@ -170,7 +199,14 @@ def test_demo_finds_the_damage_that_it_added(run):
     table = run("biosqi demo").out.split("leading causes")[1]
     assert all(
         cause in table
-        for cause in ("muscle_noise", "flat_line", "line_noise", "motion", "missing_data", "eye_movement")
+        for cause in (
+            "muscle_noise",
+            "flat_line",
+            "line_noise",
+            "motion",
+            "missing_data",
+            "eye_movement",
+        )
     )
     assert Path("biosqi-demo.html").exists()
 
@@ -181,7 +217,11 @@ def labels(here, clean, write_wfdb):
     rows = ["file,channel,start,stop,label,subject"]
     for seed in range(6):
         lead = add_artifact(
-            clean(seconds=120, variety=0.5, seed=seed).data[0], 250, "muscle_noise", strength=0.5, start=60
+            clean(seconds=120, variety=0.5, seed=seed).data[0],
+            250,
+            "muscle_noise",
+            strength=0.5,
+            start=60,
         )
         write_wfdb(f"r{seed}", [lead], 250, ["II"])
         rows += [f"r{seed}.hea,II,0,60,usable,{seed // 2}", f"r{seed},ii,60,120,0,{seed // 2}"]
@@ -190,11 +230,14 @@ def labels(here, clean, write_wfdb):
 
 def test_a_model_fitted_to_labelled_intervals_follows_them(run, labels):
     report = run("biosqi fit labels.csv -o m.json").out
-    assert all(words in report for words in ("3 folds by subject", "AUC", "Brier", "suggested threshold"))
+    assert all(
+        words in report for words in ("3 folds by subject", "AUC", "Brier", "suggested threshold")
+    )
     run("biosqi evaluate labels.csv -o default.csv")
     run("biosqi evaluate labels.csv --model m.json -o own.csv --plot p.svg")
     default, own = (
-        pd.read_csv(name, index_col="figure").loc["balanced_accuracy"] for name in ("default.csv", "own.csv")
+        pd.read_csv(name, index_col="figure").loc["balanced_accuracy"]
+        for name in ("default.csv", "own.csv")
     )
     assert default.value < 0.9 < own.value
     assert own.low <= own.value <= own.high
@@ -211,7 +254,8 @@ def test_a_model_can_be_fitted_to_exported_qualities(run, labels):
 
 
 @pytest.mark.parametrize(
-    "path", ["mitdb", "bidmc", "eegmat", "formats/edf/short_psg.edf", "formats/wfdb/mixedsignals.hea"]
+    "path",
+    ["mitdb", "bidmc", "eegmat", "formats/edf/short_psg.edf", "formats/wfdb/mixedsignals.hea"],
 )
 def test_every_command_works_on_real_recordings(run, real_data, path):
     run("biosqi score --summary s.csv", real_data / path)

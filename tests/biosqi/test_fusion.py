@@ -13,7 +13,9 @@ from biosqi.types import IndicatorResult
 MODEL = FusionModel("m", ["a", "b", "c"], [2, -1, 4], -1, (0.2, 0.9), (0.1, 0.8))
 RNG = np.random.default_rng(0)
 LABELS = (RNG.random(400) < 0.85).astype(int)
-FEATURES = np.column_stack([RNG.normal(0.3 + 0.4 * LABELS, 0.2), RNG.normal(0.7 - 0.2 * LABELS, 0.2)])
+FEATURES = np.column_stack(
+    [RNG.normal(0.3 + 0.4 * LABELS, 0.2), RNG.normal(0.7 - 0.2 * LABELS, 0.2)]
+)
 
 
 def indicator(name, quality, artifact="x"):
@@ -58,7 +60,8 @@ def test_models_of_format_version_1_keep_opening():
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [('{"format_version": 99}', "newer"), ("[]", "needs a name"), ("x", "not a biosqi model")]
+    ("text", "cause"),
+    [('{"format_version": 99}', "newer"), ("[]", "needs a name"), ("x", "not a biosqi model")],
 )
 def test_other_files_are_refused(tmp_path, text, cause):
     (tmp_path / "m.json").write_text(text)
@@ -71,11 +74,15 @@ def test_a_fit_is_class_balanced_seeded_and_never_rewards_damage():
     assert model == fit_fusion_model(FEATURES, LABELS, ["good", "backwards"])
     assert model.weights[0] > 0 == model.weights[1]
     assert model.predict([indicator("good", 0.5)]).calibrated_score == pytest.approx(0.5, abs=0.2)
-    assert model.provenance["out_of_fold"]["auc"] == pytest.approx(0.92, abs=0.04)  # two Gaussians 2 SD apart
+    assert model.provenance["out_of_fold"]["auc"] == pytest.approx(
+        0.92, abs=0.04
+    )  # two Gaussians 2 SD apart
 
 
 def test_folds_keep_subjects_whole():
-    figures = fit_fusion_model(FEATURES, LABELS, "ab", groups=np.arange(400) % 3).provenance["out_of_fold"]
+    figures = fit_fusion_model(FEATURES, LABELS, "ab", groups=np.arange(400) % 3).provenance[
+        "out_of_fold"
+    ]
     assert (figures["folds"], figures["folds_by"]) == (3, "subject")
 
 
@@ -109,5 +116,9 @@ def test_attribution_by_hand():
         indicator("c", None, "gone"),
         indicator("d", 0.0, "z"),
     ]
-    assert list(attribute_artifacts(indicators, MODEL).items()) == [("z", 1), ("w", 0.6), ("x", pytest.approx(0.6))]
+    assert list(attribute_artifacts(indicators, MODEL).items()) == [
+        ("z", 1),
+        ("w", 0.6),
+        ("x", pytest.approx(0.6)),
+    ]
     assert attribute_artifacts([indicator("a", 0.5)], FusionModel("m", ["a"], [0], 0)) == {}

@@ -16,13 +16,22 @@ EIGHT = {
     "spectral_power_ratio": ("broadband_noise", {"band_low_hz", "band_high_hz"}),
     "spectral_entropy": ("spectral_disorder", {"interpretation"}),
     "line_noise_ratio": ("line_noise", {"dominant_mains_hz", "ratios"}),
-    "clipping_flatline_rms": ("amplitude_failure", {"clipping_fraction", "flatline_fraction", "rms"}),
+    "clipping_flatline_rms": (
+        "amplitude_failure",
+        {"clipping_fraction", "flatline_fraction", "rms"},
+    ),
     "baseline_wander_ratio": ("baseline_wander", {"baseline_power", "physiological_power"}),
     "distribution_shape": ("morphology_outlier", {"skewness", "pearson_kurtosis"}),
     "periodicity_autocorrelation": ("aperiodicity", {"lag_samples", "rate_bpm"}),
     "beat_agreement_template": (
         "beat_inconsistency",
-        {"prominence_peak_count", "energy_peak_count", "agreement_f1", "template_correlation", "tolerance_ms"},
+        {
+            "prominence_peak_count",
+            "energy_peak_count",
+            "agreement_f1",
+            "template_correlation",
+            "tolerance_ms",
+        },
     ),
 }
 
@@ -39,7 +48,9 @@ def test_names_order_artifacts_and_evidence():
 
 def test_compute_indicators_gives_the_numbers_of_analyze(holter):
     window = analyze(holter).windows[4]
-    own = sqi.compute_indicators(holter.data[0, window.start : window.stop], RATE, get_profile("ecg"), unit="mV")
+    own = sqi.compute_indicators(
+        holter.data[0, window.start : window.stop], RATE, get_profile("ecg"), unit="mV"
+    )
     assert own == window.channels[0].indicators
 
 
@@ -49,7 +60,9 @@ def test_a_quality_outside_the_unit_interval_raises():
 
 
 def test_band_power_share_of_two_tones():
-    assert sqi.spectral_band_power_ratio(2 * tone(10) + tone(80), RATE, (0.5, 40)).value == pytest.approx(0.8, abs=0.02)
+    assert sqi.spectral_band_power_ratio(
+        2 * tone(10) + tone(80), RATE, (0.5, 40)
+    ).value == pytest.approx(0.8, abs=0.02)
 
 
 def test_entropy_runs_from_a_tone_to_white_noise():
@@ -71,8 +84,13 @@ def test_white_noise_is_not_mains():
 
 def test_rms_and_fractions():
     assert sqi.clipping_flatline_rms(NOISE + 7).value == pytest.approx(NOISE.std())
-    assert sqi.clipping_flatline_rms(NOISE.clip(-1, 1)).evidence["clipping_fraction"] == np.mean(abs(NOISE) >= 1)
-    assert sqi.clipping_flatline_rms(np.r_[np.zeros(500), NOISE[500:]]).evidence["flatline_fraction"] == 0.2
+    assert sqi.clipping_flatline_rms(NOISE.clip(-1, 1)).evidence["clipping_fraction"] == np.mean(
+        abs(NOISE) >= 1
+    )
+    assert (
+        sqi.clipping_flatline_rms(np.r_[np.zeros(500), NOISE[500:]]).evidence["flatline_fraction"]
+        == 0.2
+    )
 
 
 def test_repeated_adc_codes_are_not_a_flat_line():
@@ -80,7 +98,8 @@ def test_repeated_adc_codes_are_not_a_flat_line():
 
 
 @pytest.mark.parametrize(
-    ("kind", "slow", "fast"), [("ecg", 0.25, 5), ("ppg", 0.2, 2), ("resp", 0.025, 0.5), ("generic", 0.04, 5)]
+    ("kind", "slow", "fast"),
+    [("ecg", 0.25, 5), ("ppg", 0.2, 2), ("resp", 0.025, 0.5), ("generic", 0.04, 5)],
 )
 def test_the_baseline_band_is_resolved_for_every_type(kind, slow, fast):
     profile = get_profile(kind)
@@ -88,7 +107,10 @@ def test_the_baseline_band_is_resolved_for_every_type(kind, slow, fast):
     drift = np.cos(2 * np.pi * slow * np.arange(seconds * RATE) / RATE)
     ratios = [
         sqi.baseline_wander_ratio(
-            tone(fast, seconds) + size * drift, RATE, profile.baseline_band, profile.physiological_band
+            tone(fast, seconds) + size * drift,
+            RATE,
+            profile.baseline_band,
+            profile.physiological_band,
         ).value
         for size in (0, 3)
     ]
@@ -105,11 +127,15 @@ def test_kurtosis_and_skewness_equal_scipy_and_clean_ecg_is_no_outlier():
 
 
 def test_periodicity_is_a_peak_so_a_random_walk_has_little():
-    ecg, walk = (sqi.periodicity_autocorrelation(x, RATE, (30, 220)) for x in (LEAD, NOISE.cumsum()))
+    ecg, walk = (
+        sqi.periodicity_autocorrelation(x, RATE, (30, 220)) for x in (LEAD, NOISE.cumsum())
+    )
     assert ecg.evidence["rate_bpm"] == pytest.approx(75, abs=2)
     assert ecg.evidence["lag_samples"] == pytest.approx(200, abs=4)
     assert ecg.value > 0.8 > 0.4 > walk.value
-    assert sqi.periodicity_autocorrelation(tone(1), RATE, None).evidence["rate_bpm"] == pytest.approx(60, abs=1)
+    assert sqi.periodicity_autocorrelation(tone(1), RATE, None).evidence[
+        "rate_bpm"
+    ] == pytest.approx(60, abs=1)
 
 
 def test_beat_agreement_tells_ecg_from_noise():
@@ -124,7 +150,9 @@ def test_both_detectors_find_each_beat_in_either_polarity(detect, sign, clean):
     peaks = detect(sign * LEAD, RATE, "ecg", (30, 220))
     assert peaks.dtype == np.int64
     np.testing.assert_allclose(peaks, ECG.rpeaks, atol=3)
-    pulses = detect(sign * clean("ppg", 10, heart_rate=60, rr_variation=0).data[0], RATE, "ppg", (30, 220))
+    pulses = detect(
+        sign * clean("ppg", 10, heart_rate=60, rr_variation=0).data[0], RATE, "ppg", (30, 220)
+    )
     np.testing.assert_allclose(np.diff(pulses)[1:-1], RATE, atol=8)
 
 
@@ -136,11 +164,18 @@ def test_what_does_not_apply_is_invalid_with_a_reason():
         "spectral_entropy": sqi.spectral_entropy([], RATE),
     }
     for name, result in results.items():
-        assert (result.name, result.valid, result.value, result.quality) == (name, False, None, None)
+        assert (result.name, result.valid, result.value, result.quality) == (
+            name,
+            False,
+            None,
+            None,
+        )
         assert result.reason
 
 
 def test_missing_samples_lower_every_quality():
     gappy = add_artifact(LEAD, RATE, "missing_data", start=3, stop=5)
-    whole, holed = (sqi.compute_indicators(x, RATE, get_profile("ecg"), unit="mV") for x in (LEAD, gappy))
+    whole, holed = (
+        sqi.compute_indicators(x, RATE, get_profile("ecg"), unit="mV") for x in (LEAD, gappy)
+    )
     assert all(after.quality < before.quality for before, after in zip(whole, holed, strict=True))

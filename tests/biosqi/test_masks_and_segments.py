@@ -62,7 +62,9 @@ def test_segments_tile_each_channel_and_agree_with_the_mask(result):
 
 def test_padding_bridging_and_minimum_length(result):
     assert spans(result.segments(pad_seconds=2).query("not usable")) == [[18, 42], [68, 87]]
-    assert spans(result.segments(bridge_seconds=20).query("not usable")) == [[70, 85]]  # never across a flat line
+    assert spans(result.segments(bridge_seconds=20).query("not usable")) == [
+        [70, 85]
+    ]  # never across a flat line
     assert spans(result.segments(min_seconds=30).query("not usable")) == [[0, 40], [70, 85]]
     with pytest.raises(ValueError, match="0 or more"):
         result.segments(pad_seconds=-1)
@@ -85,7 +87,11 @@ def test_the_frame_and_the_summary(result):
     ]
     assert frame.spectral_entropy[10] == channel.indicators[1].quality
     row = result.summary().iloc[1]
-    assert (row.usable_share, row.longest_usable_seconds, row.causes) == (0.875, 70, "flat_line 12.5%")
+    assert (row.usable_share, row.longest_usable_seconds, row.causes) == (
+        0.875,
+        70,
+        "flat_line 12.5%",
+    )
 
 
 def test_saved_results_load_back_equal(result, clean, tmp_path):
@@ -100,7 +106,11 @@ def test_saved_results_load_back_equal(result, clean, tmp_path):
 
 def test_files_of_format_version_1_keep_opening():
     (result,) = load_results(Path(__file__).with_name("results_v1.json"))
-    assert [window.channels[0].cause for window in result.windows] == [None, "flat_line", "flat_line"]
+    assert [window.channels[0].cause for window in result.windows] == [
+        None,
+        "flat_line",
+        "flat_line",
+    ]
     assert result.sample_mask().sum() == 2500
 
 
@@ -116,7 +126,10 @@ def test_edf_readers_read_the_annotations_back(result, tmp_path):
     write_annotations([result], tmp_path / "a.edf", "edf")
     expected = [(20, 20, "BAD_muscle_noise I"), (70, 15, "BAD_flat_line II")]
     with pyedflib.EdfReader(str(tmp_path / "a.edf")) as file:
-        assert (list(zip(*file.readAnnotations(), strict=True)), file.getStartdatetime()) == (expected, START)
+        assert (list(zip(*file.readAnnotations(), strict=True)), file.getStartdatetime()) == (
+            expected,
+            START,
+        )
     assert list(map(tuple, edfio.read_edf(tmp_path / "a.edf").annotations)) == expected
 
 

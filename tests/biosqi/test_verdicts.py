@@ -29,31 +29,50 @@ def accepted(recording, **changes):
         ("ecg", {"rhythm": "vt", "heart_rate": 180}),
         ("ecg", {"rhythm": "flutter"}),
         *((kind, {"heart_rate": rate}) for kind in ("ecg", "ppg") for rate in (35, 190)),
-        *(("resp", options) for options in ({"rate": 5}, {"rate": 40}, {"irregularity": 0.3}, {"capnogram": True})),
+        *(
+            ("resp", options)
+            for options in ({"rate": 5}, {"rate": 40}, {"irregularity": 0.3}, {"capnogram": True})
+        ),
         *(("eeg", {"state": state}) for state in EEG_STATES),
     ],
     ids=str,
 )
 def test_physiology_is_not_noise(clean, kind, options):
-    assert np.mean([accepted(clean(kind, 120, variety=0.5, seed=seed, **options)) for seed in range(4)]) >= 0.95
+    assert (
+        np.mean(
+            [accepted(clean(kind, 120, variety=0.5, seed=seed, **options)) for seed in range(4)]
+        )
+        >= 0.95
+    )
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_gain_offset_and_polarity_do_not_move_the_score(clean, kind):
     noisy = add_artifact(clean(kind, 120).data[0], 250, "motion", strength=0.6)
-    before, after = (analyze(Recording(x, 250, signal_type=kind)).scores for x in (noisy, 900 - 3000 * noisy))
+    before, after = (
+        analyze(Recording(x, 250, signal_type=kind)).scores for x in (noisy, 900 - 3000 * noisy)
+    )
     np.testing.assert_allclose(after, before, atol=0.01)
 
 
 @pytest.mark.parametrize(
-    ("kind", "rates"), [("ecg", (100, 125, 2000)), ("ppg", (25, 1000)), ("resp", (5, 500)), ("eeg", (100, 1000))]
+    ("kind", "rates"),
+    [("ecg", (100, 125, 2000)), ("ppg", (25, 1000)), ("resp", (5, 500)), ("eeg", (100, 1000))],
 )
 def test_rate_and_adc_steps_do_not_change_the_verdict(clean, kind, rates):
     recording = clean(kind, 120)
-    assert accepted(recording, data=np.round(recording.data / np.ptp(recording.data) * 200), units=()) == 1
+    assert (
+        accepted(recording, data=np.round(recording.data / np.ptp(recording.data) * 200), units=())
+        == 1
+    )
     for rate in rates:
         assert (
-            accepted(recording, data=resample_poly(recording.data[0], rate, 250, padtype="line"), sample_rate=rate) == 1
+            accepted(
+                recording,
+                data=resample_poly(recording.data[0], rate, 250, padtype="line"),
+                sample_rate=rate,
+            )
+            == 1
         )
 
 
@@ -76,12 +95,19 @@ def test_a_sensor_that_is_off_or_holds_its_last_value_fails(clean, kind):
         "mostly flat": np.where(index % 2500 < 2250, 0, values),
         "dropouts": values[np.maximum.accumulate(np.where(index % period < period // 2, 0, index))],
     }
-    assert [name for name, x in spoilt.items() if accepted(Recording(x, 250, signal_type=kind))] == []
+    assert [
+        name for name, x in spoilt.items() if accepted(Recording(x, 250, signal_type=kind))
+    ] == []
 
 
 def test_breathing_wander_is_harmless_and_clean_ecg_has_no_severe_artifact(clean):
     recording = clean()
-    assert accepted(recording, data=recording.data + 0.3 * np.sin(2 * np.pi * 0.25 * np.arange(15000) / 250)) == 1
+    assert (
+        accepted(
+            recording, data=recording.data + 0.3 * np.sin(2 * np.pi * 0.25 * np.arange(15000) / 250)
+        )
+        == 1
+    )
     assert analyze(recording).windows[0].artifacts.get("morphology_outlier", 0) == 0
 
 
@@ -99,8 +125,14 @@ def real_clean_windows(folder, kind):
         "resp": ("bidmc", "hea", "RESP"),
         "eeg": ("eegmat", "edf", "EEG P3"),
     }[kind]
-    for name in pd.read_csv(folder / "splits.csv", dtype=str).query("dataset == @dataset and split == 'check'").record:
-        recording = read_recording(folder / dataset / f"{name}.{suffix}", channels=channel and [channel], stop=480)
+    for name in (
+        pd.read_csv(folder / "splits.csv", dtype=str)
+        .query("dataset == @dataset and split == 'check'")
+        .record
+    ):
+        recording = read_recording(
+            folder / dataset / f"{name}.{suffix}", channels=channel and [channel], stop=480
+        )
         for window in analyze(recording).windows[:24]:
             if window.channels[0].calibrated_score > 0.8:
                 yield recording.data[0, window.start : window.stop], recording.sample_rate
@@ -121,10 +153,20 @@ def test_the_cause_is_the_artifact_that_was_added_to_real_signal(real_data, kind
     ):
         verdicts = []
         for seed, (values, rate) in enumerate(windows):
-            pace = 8 * rate if (kind, cause) == ("resp", "baseline_wander") else rate  # its baseline lies far lower
-            span = {"start": 3, "stop": 0.7 * len(values) / rate} if cause in ("flat_line", "missing_data") else {}
-            spoilt = add_artifact(values, pace, cause, strength=20 if cause == "clipping" else 8, seed=seed, **span)
-            verdicts.append(analyze(Recording(spoilt, rate, signal_type=kind)).windows[0].channels[0].cause)
+            pace = (
+                8 * rate if (kind, cause) == ("resp", "baseline_wander") else rate
+            )  # its baseline lies far lower
+            span = (
+                {"start": 3, "stop": 0.7 * len(values) / rate}
+                if cause in ("flat_line", "missing_data")
+                else {}
+            )
+            spoilt = add_artifact(
+                values, pace, cause, strength=20 if cause == "clipping" else 8, seed=seed, **span
+            )
+            verdicts.append(
+                analyze(Recording(spoilt, rate, signal_type=kind)).windows[0].channels[0].cause
+            )
         failed = [verdict for verdict in verdicts if verdict]
         assert len(failed) > 0.7 * len(windows), cause
         right[cause] = failed.count(cause) / len(failed)
@@ -133,6 +175,10 @@ def test_the_cause_is_the_artifact_that_was_added_to_real_signal(real_data, kind
 
 def test_a_real_holter_gets_the_same_verdict_at_a_third_of_its_rate(real_data):
     recording = read_recording(real_data / "mitdb/101.hea", channels=["MLII"])
-    slow = replace(recording, data=np.round(200 * resample_poly(recording.data[0], 125, 360)) / 200, sample_rate=125)
+    slow = replace(
+        recording,
+        data=np.round(200 * resample_poly(recording.data[0], 125, 360)) / 200,
+        sample_rate=125,
+    )
     assert accepted(recording) > 0.95
     assert np.mean(analyze(recording).mask == analyze(slow).mask) > 0.99

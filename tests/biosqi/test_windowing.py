@@ -24,7 +24,9 @@ def test_seconds_round_half_up():
     assert [seconds_to_samples(seconds, 1) for seconds in (0.5, 1.49, 2.5)] == [1, 1, 3]
 
 
-@pytest.mark.parametrize(("seconds", "rate"), [(0, 1), (-1, 1), (np.nan, 1), (np.inf, 1), (0.4, 1), (1, 0)])
+@pytest.mark.parametrize(
+    ("seconds", "rate"), [(0, 1), (-1, 1), (np.nan, 1), (np.inf, 1), (0.4, 1), (1, 0)]
+)
 def test_impossible_durations_raise(seconds, rate):
     with pytest.raises(ValueError, match="hop" if rate else "sample_rate"):
         seconds_to_samples(seconds, rate, name="hop")
@@ -56,5 +58,11 @@ def test_a_negative_length_raises():
 def test_windows_are_views():
     recording = Recording(np.arange(34.0), 2)
     last = list(iter_windows(recording, 10, 5))[-1]
-    assert (last.index, last.start, last.stop, last.start_seconds, last.stop_seconds) == (2, 20, 34, 10, 17)
+    assert (last.index, last.start, last.stop, last.start_seconds, last.stop_seconds) == (
+        2,
+        20,
+        34,
+        10,
+        17,
+    )
     assert np.shares_memory(last.data, recording.data)

@@ -21,7 +21,9 @@ def twelve():
 
 @pytest.fixture(autouse=True)
 def _restore_registries():
-    before = [(registry, dict(registry)) for registry in (AVAILABLE_BACKENDS, AVAILABLE_FEATURE_GROUPS)]
+    before = [
+        (registry, dict(registry)) for registry in (AVAILABLE_BACKENDS, AVAILABLE_FEATURE_GROUPS)
+    ]
     yield
     for registry, entries in before:
         registry.clear()

@@ -15,7 +15,9 @@ from ecgen_eval.demo import cohort
 @pytest.fixture
 def folder(here, ecg, write_wfdb):
     write_wfdb("in/a/one", ecg.recording.data, 500, STANDARD_LEADS, extra="\n# name: Secret")
-    write_wfdb("in/b/two", simulate_ecg(20, 250, leads=["II"], heart_rate=50).recording.data, 250, ["MLII"])
+    write_wfdb(
+        "in/b/two", simulate_ecg(20, 250, leads=["II"], heart_rate=50).recording.data, 250, ["MLII"]
+    )
 
 
 @pytest.mark.parametrize(
@@ -29,8 +31,12 @@ def test_features_of_a_folder_of_mixed_rates_and_lengths(run, folder, suffix, re
         ["in/b/two.hea", "two", 1],
     ]
     assert table.hr_bpm.tolist() == pytest.approx([70, 50], abs=1)
-    assert table.qt_interval_ms.tolist() == pytest.approx(extract_files("in").qt_interval_ms.tolist())
-    assert table.qt_interval_ms[0] == pytest.approx(extract_features(load_ecg("in/a"))[1].qt_interval_ms[0])
+    assert table.qt_interval_ms.tolist() == pytest.approx(
+        extract_files("in").qt_interval_ms.tolist()
+    )
+    assert table.qt_interval_ms[0] == pytest.approx(
+        extract_features(load_ecg("in/a"))[1].qt_interval_ms[0]
+    )
     assert beats.groupby("record").size().tolist() == (table.n_beats * [12, 1]).tolist()
 
 
@@ -47,14 +53,20 @@ def test_options_reach_the_extractor(run, ecg):
     assert table.t_amplitude_mv[0] == pytest.approx(0.23, abs=0.02)
     assert (
         "a[0]"
-        in run("ecgen-eval features a.npy --fs 500 --rpeak-method scipy --delineation-method dwt --max-samples 1").out
+        in run(
+            "ecgen-eval features a.npy --fs 500 --rpeak-method scipy --delineation-method dwt --max-samples 1"
+        ).out
     )
 
 
 def test_a_broken_file_gets_a_row_with_the_reason(run, folder):
     Path("in/a/zero.edf").write_text("no")
     assert "zero.edf" in run("ecgen-eval features in -o f.csv", status=1).err
-    assert pd.read_csv("f.csv").reason.str.startswith("not read", na=False).tolist() == [False, True, False]
+    assert pd.read_csv("f.csv").reason.str.startswith("not read", na=False).tolist() == [
+        False,
+        True,
+        False,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -104,14 +116,18 @@ def test_annotations_mirror_the_folder_that_was_given(run, ecg, write_wfdb):
 
 def test_validate_counts_missed_and_false_beats(run, folder, ecg):
     samples = np.sort([*np.delete(ecg.rpeaks, [3, 4]), ecg.rpeaks[7] + 200]) + 5
-    wfdb.write_annotations("in/a/one.atr", wfdb.Annotation("one", "atr", samples, symbol=["N"] * len(samples)))
+    wfdb.write_annotations(
+        "in/a/one.atr", wfdb.Annotation("one", "atr", samples, symbol=["N"] * len(samples))
+    )
     run("ecgen-eval validate in --backend scipy -o v.csv")
     row = pd.read_csv("v.csv").iloc[0]
     assert (row.point, row.marked, row.missed, row.false) == ("Beats", len(samples), 1, 2)
     assert row.mean_ms == pytest.approx(-10, abs=2)
 
 
-@pytest.mark.parametrize(("suffix", "start"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")])
+@pytest.mark.parametrize(
+    ("suffix", "start"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")]
+)
 def test_plot_formats(run, folder, suffix, start):
     run(f"ecgen-eval plot in/b/two --start 5 -o p.{suffix}")
     assert Path(f"p.{suffix}").read_bytes().startswith(start)
@@ -127,22 +143,35 @@ def test_the_plot_is_to_scale_and_states_the_measurements(ecg, twelve):
 def test_the_paper_grows_to_hold_tall_complexes(ecg, twelve):
     figure = plot_record(twelve(ecg.recording.data * np.linspace(5, -4, 12)[:, None]))
     strip = figure.axes[0]
-    heights, (bottom, top) = np.array([line.get_ydata() for line in strip.lines[:12]]), strip.get_ylim()
+    heights, (bottom, top) = (
+        np.array([line.get_ydata() for line in strip.lines[:12]]),
+        strip.get_ylim(),
+    )
     assert bottom <= heights.min() < heights.max() <= top
-    assert strip.get_position().height * figure.get_figheight() * 25.4 == pytest.approx(top - bottom)
+    assert strip.get_position().height * figure.get_figheight() * 25.4 == pytest.approx(
+        top - bottom
+    )
 
 
 def test_compare_takes_generators_with_equal_names_and_writes_everything(run, open_page):
     leads = ["II", "<img src=x onerror=alert(1)>$\\x$"]
     for name, seed, longer in (("real", 1, 0), ("good/g", 2, 0), ("bad/g", 3, 60)):
         Path(name).parent.mkdir(exist_ok=True)
-        np.savez(name, data=cohort(40, seed, longer_qt_ms=longer).data[:, [1, 8]], fs=250, lead_names=leads)
+        np.savez(
+            name,
+            data=cohort(40, seed, longer_qt_ms=longer).data[:, [1, 8]],
+            fs=250,
+            lead_names=leads,
+        )
     run("ecgen-eval compare real.npz good/g.npz --fail-on-findings")
     line = "ecgen-eval compare real.npz good/g.npz bad/g.npz --train bad/g.npz"
     line += " -o r.html --json r.json --figures f --fail-on-findings"
     assert "ms longer" in run(line, status=1).out
     stored = json.loads(Path("r.json").read_text())["comparisons"]
-    assert [(one["label"], bool(one["findings"])) for one in stored] == [("good/g.npz", False), ("bad/g.npz", True)]
+    assert [(one["label"], bool(one["findings"])) for one in stored] == [
+        ("good/g.npz", False),
+        ("bad/g.npz", True),
+    ]
     assert {"1_distributions.pdf", "2_copies.pdf"} <= {path.name for path in Path("f").iterdir()}
     page = open_page("r.html")
     assert page.locator("h2").first.inner_text() == "Findings: good/g.npz"
@@ -151,7 +180,9 @@ def test_compare_takes_generators_with_equal_names_and_writes_everything(run, op
 
 def test_demo_finds_the_faults_that_it_planted(run):
     out = run("ecgen-eval demo").out
-    assert all(words in out for words in ("no P waves", "6 of 80 synthetic recordings", "ms longer"))
+    assert all(
+        words in out for words in ("no P waves", "6 of 80 synthetic recordings", "ms longer")
+    )
     assert Path("ecgen-eval-demo.html").exists()
 
 

@@ -29,14 +29,16 @@ def kinds(result):
 
 
 def disguised(data):
-    return np.array([RNG.uniform(0.7, 1.3) * np.roll(x, RNG.integers(20, 600), axis=1) for x in data]) + RNG.normal(
-        0, 0.01, data.shape
-    )
+    return np.array(
+        [RNG.uniform(0.7, 1.3) * np.roll(x, RNG.integers(20, 600), axis=1) for x in data]
+    ) + RNG.normal(0, 0.01, data.shape)
 
 
 def test_frechet_distance_equals_scipy_and_the_closed_form():
     a, b = np.cov(FIRST.T), np.cov(SECOND.T)
-    expected = np.square(FIRST.mean(0) - SECOND.mean(0)).sum() + np.trace(a + b - 2 * linalg.sqrtm(a @ b).real)
+    expected = np.square(FIRST.mean(0) - SECOND.mean(0)).sum() + np.trace(
+        a + b - 2 * linalg.sqrtm(a @ b).real
+    )
     assert frechet_distance(FIRST, SECOND) == pytest.approx(expected)
     assert frechet_distance(FIRST, FIRST + 3) == pytest.approx(4 * 9)
 
@@ -49,11 +51,15 @@ def test_mmd_equals_scipy_and_the_closed_form():
         kernel(pdist(FIRST)) + kernel(pdist(SECOND)) - 2 * kernel(cdist(FIRST, SECOND))
     )
     two_gaussians = 2 / np.sqrt(3) * (1 - np.exp(-4 / 6))  # unit SD and bandwidth, means 2 apart
-    assert mmd(RNG.normal(0, 1, (2000, 1)), RNG.normal(2, 1, (2000, 1)), 1) == pytest.approx(two_gaussians, abs=0.04)
+    assert mmd(RNG.normal(0, 1, (2000, 1)), RNG.normal(2, 1, (2000, 1)), 1) == pytest.approx(
+        two_gaussians, abs=0.04
+    )
 
 
 def test_density_and_coverage():
-    assert density_and_coverage(FIRST, RNG.normal(size=(200, 4))) == pytest.approx((1, 0.97), abs=0.15)
+    assert density_and_coverage(FIRST, RNG.normal(size=(200, 4))) == pytest.approx(
+        (1, 0.97), abs=0.15
+    )
     assert density_and_coverage(FIRST, FIRST + 50) == (0, 0)
 
 
@@ -73,7 +79,11 @@ def test_real_against_real_has_no_finding_and_every_score_has_its_level(sets):
 
 
 def test_results_are_seeded_and_do_not_depend_on_the_cores(sets, tmp_path):
-    first, again, other = compare(*sets[:2], n_jobs=1), compare(*sets[:2], n_jobs=3), compare(*sets[:2], seed=1)
+    first, again, other = (
+        compare(*sets[:2], n_jobs=1),
+        compare(*sets[:2], n_jobs=3),
+        compare(*sets[:2], seed=1),
+    )
     assert first.to_dict() == again.to_dict() != other.to_dict()
     save_comparisons([first], tmp_path / "c.json")
     stored = json.loads((tmp_path / "c.json").read_text())
@@ -82,13 +92,22 @@ def test_results_are_seeded_and_do_not_depend_on_the_cores(sets, tmp_path):
 
 FAULTS = {
     "all zero": (lambda x: 0 * x, "measurability"),
-    "a third diverged": (lambda x: np.concatenate([x[:40], np.nan * x[:10], 1e30 * x[:10]]), "measurability"),
+    "a third diverged": (
+        lambda x: np.concatenate([x[:40], np.nan * x[:10], 1e30 * x[:10]]),
+        "measurability",
+    ),
     "microvolts": (lambda x: 1000 * x, "scale"),
     "half the gain": (lambda x: x / 2, "scale"),
     "lead III doubled": (lambda x: x * (1 + (np.arange(12) == 2))[:, None], "leads"),
-    "chest leads of another": (lambda x: np.concatenate([x[:, :6], np.roll(x[:, 6:], 1, axis=0)], axis=1), "leads"),
+    "chest leads of another": (
+        lambda x: np.concatenate([x[:, :6], np.roll(x[:, 6:], 1, axis=0)], axis=1),
+        "leads",
+    ),
     "four hearts": (lambda x: disguised(x[np.arange(60) % 4]), "diversity"),
-    "blurred": (lambda x: signal.sosfiltfilt(signal.butter(4, 12, fs=250, output="sos"), x), "features"),
+    "blurred": (
+        lambda x: signal.sosfiltfilt(signal.butter(4, 12, fs=250, output="sos"), x),
+        "features",
+    ),
 }
 
 
@@ -111,11 +130,15 @@ def test_a_finding_gives_the_size_of_the_effect(sets):
 
 
 @pytest.mark.parametrize(("shift", "spread", "n_findings"), [(3, 1, 0), (15, 1, 1), (0, 0.3, 1)])
-def test_only_a_difference_that_matters_is_a_finding_however_large_n_is(sets, shift, spread, n_findings):
+def test_only_a_difference_that_matters_is_a_finding_however_large_n_is(
+    sets, shift, spread, n_findings
+):
     template = compare(*sets[:2]).real
     qt = tuple(measure for measure in template.measures if measure.name == "QT")
     real, synthetic = (
-        replace(template, measures=qt, columns={"values": RNG.normal(400 + mean, 30 * sd, (50_000, 1))})
+        replace(
+            template, measures=qt, columns={"values": RNG.normal(400 + mean, 30 * sd, (50_000, 1))}
+        )
         for mean, sd in ((0, 1), (shift, spread))
     )
     findings, tables = conclude(list(distributions(real, synthetic, RNG)))
@@ -126,7 +149,9 @@ def test_only_a_difference_that_matters_is_a_finding_however_large_n_is(sets, sh
 def test_copies_are_listed_with_their_sources(sets):
     real, other, train = sets
     result = compare(
-        real, replace(other, data=np.concatenate([other.data[:57], disguised(train.data[[41, 7, 20]])])), train=train
+        real,
+        replace(other, data=np.concatenate([other.data[:57], disguised(train.data[[41, 7, 20]])])),
+        train=train,
     )
     assert kinds(result) == {"memorisation"}
     assert sorted(result.tables["copies"][["synthetic_idx", "train_idx"]].to_numpy().tolist()) == [
@@ -141,7 +166,12 @@ def test_too_few_recordings_are_not_passed(sets):
 
 
 def test_another_rate_length_and_lead_set_is_no_fault(sets):
-    slow = replace(sets[1], data=signal.resample_poly(sets[1].data, 2, 5, axis=2)[:, :, :800], fs=100, lengths=None)
+    slow = replace(
+        sets[1],
+        data=signal.resample_poly(sets[1].data, 2, 5, axis=2)[:, :, :800],
+        fs=100,
+        lengths=None,
+    )
     result = compare(sets[0], slow.select_leads(["V2", "II", "I"]))
     assert result.findings == []
     assert result.notes[0] == "Compared on I, II, V2 at 100 Hz over 8 s."

@@ -16,7 +16,13 @@ LEADS = ["I", "II", "V1"]
 
 def test_dataset_properties_and_subsets():
     dataset = ECGDataset(DATA, LEADS, 100, file_names=list("abcde"))
-    assert (dataset.n_samples, dataset.n_leads, dataset.n_timepoints, dataset.duration_sec, dataset.time_axis[150]) == (
+    assert (
+        dataset.n_samples,
+        dataset.n_leads,
+        dataset.n_timepoints,
+        dataset.duration_sec,
+        dataset.time_axis[150],
+    ) == (
         5,
         3,
         200,
@@ -33,14 +39,23 @@ def test_dataset_properties_and_subsets():
 
 
 @pytest.mark.parametrize(
-    "change", [{"data": DATA[0]}, {"lead_names": ["I"]}, {"lead_names": "III"}, {"fs": 0}, {"file_names": ["a"]}]
+    "change",
+    [
+        {"data": DATA[0]},
+        {"lead_names": ["I"]},
+        {"lead_names": "III"},
+        {"fs": 0},
+        {"file_names": ["a"]},
+    ],
 )
 def test_invalid_datasets_raise(change):
     with pytest.raises(ValueError, match=next(iter(change))):
         ECGDataset(**{"data": DATA, "lead_names": LEADS, "fs": 100} | change)
 
 
-@pytest.mark.parametrize(("stored", "expected"), [(DATA, DATA), (DATA.swapaxes(1, 2), DATA), (DATA[:, 0], DATA[:, :1])])
+@pytest.mark.parametrize(
+    ("stored", "expected"), [(DATA, DATA), (DATA.swapaxes(1, 2), DATA), (DATA[:, 0], DATA[:, :1])]
+)
 def test_array_layouts(stored, expected):
     np.save("a.npy", stored)
     np.testing.assert_equal(load_ecg_npy("a.npy", fs=100).data, expected)
@@ -53,7 +68,9 @@ def test_units_that_a_file_or_the_caller_states_become_mv(write_wfdb):
     np.save("a.npy", DATA / 1000)
     np.testing.assert_allclose(load_ecg_npy("a.npz").data, DATA)
     np.testing.assert_allclose(load_ecg_npy("a.npy", 100, unit="V").data, DATA)
-    np.testing.assert_allclose(load_ecg_wfdb(write_wfdb("r", DATA[0], 100, LEADS, unit="uV")).data, DATA[:1] / 1000)
+    np.testing.assert_allclose(
+        load_ecg_wfdb(write_wfdb("r", DATA[0], 100, LEADS, unit="uV")).data, DATA[:1] / 1000
+    )
 
 
 def test_eight_named_leads_give_twelve(ecg):
@@ -66,7 +83,10 @@ def test_eight_named_leads_give_twelve(ecg):
 def test_twelve_unnamed_leads_are_named_only_if_they_obey_einthoven(ecg):
     np.save("a.npy", ecg.recording.data[None])
     np.save("b.npy", ecg.recording.data[None, ::-1])
-    assert (load_ecg("a.npy", fs=500).lead_names[3], load_ecg("b.npy", fs=500).lead_names[3]) == ("aVR", "ch3")
+    assert (load_ecg("a.npy", fs=500).lead_names[3], load_ecg("b.npy", fs=500).lead_names[3]) == (
+        "aVR",
+        "ch3",
+    )
 
 
 def test_zero_padding_is_not_signal():
@@ -74,7 +94,8 @@ def test_zero_padding_is_not_signal():
         file["tracings"] = np.pad(DATA, ((0, 0), (0, 0), (48, 48))).swapaxes(1, 2)
         file["exam_id"] = np.arange(5)
     np.testing.assert_equal(
-        load_ecg("exams.hdf5", fs=400).data, np.pad(DATA, ((0, 0), (0, 0), (48, 48)), constant_values=np.nan)
+        load_ecg("exams.hdf5", fs=400).data,
+        np.pad(DATA, ((0, 0), (0, 0), (48, 48)), constant_values=np.nan),
     )
 
 
@@ -109,7 +130,9 @@ def test_labels_by_name_by_order_and_from_ptb_xl():
     Path("named.csv").write_text("Record;Label\nx/00002_hr.hea;AF\n")
     Path("ordered.csv").write_text("sex\nf\nm\n")
     Path("scp_statements.csv").write_text(",diagnostic_class\nIMI,MI\nNORM,NORM\nSR,\n")
-    Path("ptbxl_database.csv").write_text("filename_hr,scp_codes\nr/00001_hr,\"{'SR': 100, 'NORM': 15, 'IMI': 80}\"\n")
+    Path("ptbxl_database.csv").write_text(
+        "filename_hr,scp_codes\nr/00001_hr,\"{'SR': 100, 'NORM': 15, 'IMI': 80}\"\n"
+    )
     assert load_labels("named.csv", dataset).tolist() == ["", "AF"]
     assert load_labels("ordered.csv", dataset, "Sex").tolist() == ["f", "m"]
     assert load_labels("ptbxl_database.csv", dataset).tolist() == ["MI", ""]

@@ -42,7 +42,8 @@ def test_every_backend_works_with_every_group(ecg, twelve, backend, group):
     assert np.abs(rpeaks[:, None] - ecg.rpeaks[1:-1]).min(axis=0).max() <= 3
     assert (np.diff(rpeaks) > 0).all()
     assert waves.keys() >= {
-        f"ECG_{key}" for key in ("P_Onsets", "P_Offsets", "QRS_Onsets", "QRS_Offsets", "T_Peaks", "T_Offsets")
+        f"ECG_{key}"
+        for key in ("P_Onsets", "P_Offsets", "QRS_Onsets", "QRS_Offsets", "T_Peaks", "T_Offsets")
     }
     assert {(points.shape, points.dtype.kind) for points in waves.values()} == {(rpeaks.shape, "f")}
 
@@ -50,7 +51,9 @@ def test_every_backend_works_with_every_group(ecg, twelve, backend, group):
     context = api.RecordingContext(data, STANDARD_LEADS, 500, 1, rpeaks, waves)
     alone = api.AVAILABLE_FEATURE_GROUPS[group].compute(context)
     assert list(alone) == extractor.columns
-    np.testing.assert_allclose(summary.loc[0, extractor.columns].astype(float), list(alone.values()))
+    np.testing.assert_allclose(
+        summary.loc[0, extractor.columns].astype(float), list(alone.values())
+    )
     assert summary.loc[1:, extractor.columns].isna().all(axis=None)
     assert ((summary.reason != "") == summary.isna().any(axis=1)).all()
     assert len(beats) == 12 * len(rpeaks)
@@ -58,7 +61,8 @@ def test_every_backend_works_with_every_group(ecg, twelve, backend, group):
 
 def test_the_two_tables(ecg, twelve):
     beats, summary = extract_features(
-        twelve(ecg.recording.data, ecg.recording.data), features=["hr_bpm", "intervals", "amplitude"]
+        twelve(ecg.recording.data, ecg.recording.data),
+        features=["hr_bpm", "intervals", "amplitude"],
     )
     assert list(summary)[:3] == ["sample_idx", "hr_bpm", "pr_interval_ms"]
     assert summary[["sample_idx", "n_beats", "n_usable_leads"]].to_numpy().tolist() == [
@@ -69,7 +73,9 @@ def test_the_two_tables(ecg, twelve):
     lead = beats.query("sample_idx == 0 and lead == 'V2'")
     np.testing.assert_equal(lead.rr_ms.to_numpy(), [*2 * np.diff(lead.r_sample), np.nan])
     assert lead.qt_interval_ms.median() == summary.qt_interval_ms[0]
-    assert beats.groupby("lead").t_amplitude_mv.first().mean() == pytest.approx(summary.t_amplitude_mv[0])
+    assert beats.groupby("lead").t_amplitude_mv.first().mean() == pytest.approx(
+        summary.t_amplitude_mv[0]
+    )
 
 
 def test_the_primary_lead():
@@ -92,7 +98,9 @@ def test_every_nan_has_its_reason(ecg, twelve):
         "lead flat, missing or too noisy (*_V6)": data * (np.arange(12) < 11)[:, None],
     }
     summary = extract_features(twelve(*cases.values()))[1]
-    assert [cause for cause, reason in zip(cases, summary.reason, strict=True) if cause not in reason] == []
+    assert [
+        cause for cause, reason in zip(cases, summary.reason, strict=True) if cause not in reason
+    ] == []
     assert summary.filter(like="_mv").loc[5].isna().all()
     assert summary.qt_interval_ms[5] == pytest.approx(summary.qt_interval_ms[6], abs=3)
 
@@ -100,9 +108,14 @@ def test_every_nan_has_its_reason(ecg, twelve):
 def test_an_implausible_interval_says_so(ecg, twelve):
     class Wide(Steady):
         def delineate(self, recording, fs, primary_lead_idx):
-            return ecg.rpeaks, {"ECG_QRS_Onsets": ecg.rpeaks - 70, "ECG_QRS_Offsets": ecg.rpeaks + 70}
+            return ecg.rpeaks, {
+                "ECG_QRS_Onsets": ecg.rpeaks - 70,
+                "ECG_QRS_Offsets": ecg.rpeaks + 70,
+            }
 
-    summary = extract_features(twelve(ecg.recording.data), features="qrs_duration_ms", backend=Wide())[1]
+    summary = extract_features(
+        twelve(ecg.recording.data), features="qrs_duration_ms", backend=Wide()
+    )[1]
     assert summary.reason[0] == "outside the plausible range (qrs_duration_ms)"
 
 
@@ -115,7 +128,9 @@ def test_filtering_leaves_the_st_level_alone(twelve, st):
         twelve(ecg.recording.data + 0.3 * np.sin(0.9 * time) + 0.05 * np.sin(2 * np.pi * 50 * time))
     )[1].iloc[0]
     np.testing.assert_allclose(row.filter(like="st_deviation_mv_").astype(float), true, atol=0.025)
-    assert [row.st_max_elevation_mv, row.st_max_depression_mv] == pytest.approx([true.max(), -true.min()], abs=0.025)
+    assert [row.st_max_elevation_mv, row.st_max_depression_mv] == pytest.approx(
+        [true.max(), -true.min()], abs=0.025
+    )
 
 
 def test_a_failing_backend_or_group_costs_one_recording_only(ecg, twelve):
@@ -143,7 +158,10 @@ def test_the_group_registry():
         More."""
 
     assert api.feature_group("count", ["n"])(count) is count
-    assert (api.available_features()["count"], api.AVAILABLE_FEATURE_GROUPS["count"].description) == (
+    assert (
+        api.available_features()["count"],
+        api.AVAILABLE_FEATURE_GROUPS["count"].description,
+    ) == (
         ("n",),
         "Count the beats.",
     )
@@ -159,7 +177,11 @@ def test_the_group_registry():
 
 def test_resolving_features(ecg, twelve):
     groups = api.AVAILABLE_FEATURE_GROUPS
-    assert api.resolve_features(None) == api.resolve_features("all") == [(group, None) for group in groups.values()]
+    assert (
+        api.resolve_features(None)
+        == api.resolve_features("all")
+        == [(group, None) for group in groups.values()]
+    )
     assert api.resolve_features(["hr_bpm", "hrv_pnn50", "rhythm"]) == [
         (groups["rhythm"], None),
         (groups["hrv"], ("hrv_pnn50",)),
@@ -167,7 +189,9 @@ def test_resolving_features(ecg, twelve):
     with pytest.raises(ValueError, match=r"'qt'.*intervals"):
         api.resolve_features("qt")
     own = [lambda ctx: {"a": 1}, lambda ctx: {"b": 2}, partial(lambda ctx, c: {"c": c}, c=3)]
-    assert extract_features(twelve(ecg.recording.data), features=own)[1].loc[0, ["a", "b", "c"]].tolist() == [1, 2, 3]
+    assert extract_features(twelve(ecg.recording.data), features=own)[1].loc[
+        0, ["a", "b", "c"]
+    ].tolist() == [1, 2, 3]
 
 
 def test_the_backend_registry():
@@ -203,10 +227,16 @@ def summarise(dataset, n_jobs=None):
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_the_result_is_the_same_alone_on_any_cores_in_threads_and_after_a_fork():
     dataset = ECGDataset(
-        np.array([simulate_ecg(variety=1, seed=seed).recording.data for seed in range(7)]), STANDARD_LEADS, 500
+        np.array([simulate_ecg(variety=1, seed=seed).recording.data for seed in range(7)]),
+        STANDARD_LEADS,
+        500,
     )
     expected, results = summarise(dataset, 1), [summarise(dataset, 3)]
-    results.append(pd.concat([summarise(dataset.take([k])).assign(sample_idx=k) for k in range(7)], ignore_index=True))
+    results.append(
+        pd.concat(
+            [summarise(dataset.take([k])).assign(sample_idx=k) for k in range(7)], ignore_index=True
+        )
+    )
     with ThreadPoolExecutor(3) as threads:
         results += threads.map(summarise, [dataset] * 3)
     with multiprocessing.get_context("fork").Pool(2) as workers:

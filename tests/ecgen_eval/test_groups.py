@@ -14,7 +14,9 @@ def compute(group, rpeaks, recording=None, **offsets):
     """At 1000 Hz; each keyword gives a point's distance from the R peaks."""
     rpeaks = np.array(rpeaks, int)
     recording = np.zeros((1, rpeaks.max(initial=0) + 1000)) if recording is None else recording
-    waves = {f"ECG_{key}": rpeaks + np.array(offset, float) for key, offset in offsets.items()} or None
+    waves = {
+        f"ECG_{key}": rpeaks + np.array(offset, float) for key, offset in offsets.items()
+    } or None
     return AVAILABLE_FEATURE_GROUPS[group].compute(
         RecordingContext(recording, ["II", "V2"][: len(recording)], 1000, 0, rpeaks, waves)
     )
@@ -25,7 +27,11 @@ def from_rr(intervals):
 
 
 def test_rhythm():
-    assert compute("rhythm", from_rr([800, 1200])) == {"rr_mean_ms": 1000, "rr_std_ms": 200, "hr_bpm": 60}
+    assert compute("rhythm", from_rr([800, 1200])) == {
+        "rr_mean_ms": 1000,
+        "rr_std_ms": 200,
+        "hr_bpm": 60,
+    }
     assert np.isnan(list(compute("rhythm", [500]).values())).all()
 
 
@@ -54,7 +60,9 @@ def test_intervals_are_medians_of_the_plausible_beats():
 
 def test_qtc_formulae():
     values = compute("qtc", from_rr([512, 512]), QRS_Onsets=-40, T_Offsets=260)
-    assert list(values.values()) == pytest.approx([300 / 0.8, 300 + 154 * 0.488, 300 + 1.75 * (117.1875 - 60)])
+    assert list(values.values()) == pytest.approx(
+        [300 / 0.8, 300 + 154 * 0.488, 300 + 1.75 * (117.1875 - 60)]
+    )
 
 
 def test_hrv():
@@ -71,7 +79,9 @@ def test_hrv():
 
 
 @pytest.mark.parametrize(
-    "fault", [[500, 1100], [600, 850], [1600], [350, 450]], ids=["ventricular", "atrial", "missed", "extra"]
+    "fault",
+    [[500, 1100], [600, 850], [1600], [350, 450]],
+    ids=["ventricular", "atrial", "missed", "extra"],
 )
 def test_one_ectopic_or_missed_beat_leaves_rmssd_at_zero(fault):
     values = compute("hrv", from_rr([800] * 5 + fault + [800] * 5))
@@ -81,13 +91,20 @@ def test_one_ectopic_or_missed_beat_leaves_rmssd_at_zero(fault):
 
 def test_fibrillation_is_not_filtered_into_a_regular_rhythm():
     rr = np.random.default_rng(0).lognormal(np.log(750), 0.22, 120).round()
-    assert compute("hrv", from_rr(rr))["hrv_rmssd_ms"] == pytest.approx(np.sqrt(np.mean(np.diff(rr) ** 2)), rel=0.03)
+    assert compute("hrv", from_rr(rr))["hrv_rmssd_ms"] == pytest.approx(
+        np.sqrt(np.mean(np.diff(rr) ** 2)), rel=0.03
+    )
 
 
 @pytest.mark.parametrize("t_offset", [{"T_Offsets": 400}, {}])
 def test_st_and_t_by_hand(t_offset):
-    beat = np.interp(np.arange(1000), [0, 260, 300, 340, 450, 520, 580, 650], [0, 0, 1, 0.1, 0.1, -0.4, -0.4, 0])
-    recording, bounds = 2 + np.tile(beat, 3) * [[1], [3]], {"QRS_Onsets": -40, "QRS_Offsets": 40, **t_offset}
+    beat = np.interp(
+        np.arange(1000), [0, 260, 300, 340, 450, 520, 580, 650], [0, 0, 1, 0.1, 0.1, -0.4, -0.4, 0]
+    )
+    recording, bounds = (
+        2 + np.tile(beat, 3) * [[1], [3]],
+        {"QRS_Onsets": -40, "QRS_Offsets": 40, **t_offset},
+    )
     assert compute("amplitude", [300, 1300, 2300], recording, **bounds) == pytest.approx(
         {"st_deviation_mv": 0.2, "t_amplitude_mv": -0.8}
     )
@@ -99,7 +116,9 @@ def test_st_and_t_by_hand(t_offset):
 
 def test_q_r_s_and_p_by_hand():
     beat = np.interp(
-        np.arange(1000), [100, 130, 170, 200, 260, 275, 300, 325, 340], [0, 0.15, 0.15, 0, 0, -0.1, 1.2, -0.3, 0]
+        np.arange(1000),
+        [100, 130, 170, 200, 260, 275, 300, 325, 340],
+        [0, 0.15, 0.15, 0, 0, -0.1, 1.2, -0.3, 0],
     )
     values = compute(
         "lead_amplitudes",
@@ -110,7 +129,9 @@ def test_q_r_s_and_p_by_hand():
         QRS_Onsets=-40,
         QRS_Offsets=40,
     )
-    assert [values[f"{wave}_amplitude_mv_II"] for wave in "pqrs"] == pytest.approx([0.15, -0.1, 1.2, -0.3])
+    assert [values[f"{wave}_amplitude_mv_II"] for wave in "pqrs"] == pytest.approx(
+        [0.15, -0.1, 1.2, -0.3]
+    )
     assert np.isnan(values["r_amplitude_mv_V6"])
 
 

@@ -17,7 +17,9 @@ delineate = NativeBackend().delineate
 
 
 def measure(data, fs=500):
-    return extract_features(ECGDataset(data[None], [f"lead {k}" for k in range(len(data))], fs))[1].iloc[0]
+    return extract_features(ECGDataset(data[None], [f"lead {k}" for k in range(len(data))], fs))[
+        1
+    ].iloc[0]
 
 
 def intervals(data, fs=500):
@@ -33,7 +35,9 @@ def assert_beats(found, true, n_samples, tolerance):
 
 @pytest.mark.parametrize("fs", [100, 128, 360, 1000, 4000])
 def test_intervals_at_any_rate(fs):
-    np.testing.assert_allclose(intervals(simulate_ecg(10, fs).recording.data, fs), [160, 90, 380], atol=10)
+    np.testing.assert_allclose(
+        intervals(simulate_ecg(10, fs).recording.data, fs), [160, 90, 380], atol=10
+    )
 
 
 @pytest.mark.parametrize("leads", [[1], [10], [0, 7], [11, 5, 2, 8]], ids=str)
@@ -42,7 +46,9 @@ def test_intervals_from_any_leads(ecg, leads):
 
 
 def test_order_polarity_gain_and_offset_do_not_matter(ecg):
-    changed = 40 + ecg.recording.data[RNG.permutation(12)] * RNG.choice([-1e3, -1, 1e-4, 7], (12, 1))
+    changed = 40 + ecg.recording.data[RNG.permutation(12)] * RNG.choice(
+        [-1e3, -1, 1e-4, 7], (12, 1)
+    )
     np.testing.assert_allclose(intervals(changed), intervals(ecg.recording.data), atol=0.1)
 
 
@@ -83,20 +89,29 @@ def test_every_beat_is_found_and_its_points_are_in_order(options, leads):
     ids=str,
 )
 def test_unusual_intervals(options, column, expected):
-    assert measure(simulate_ecg(**options).recording.data)[column] == pytest.approx(expected, abs=15)
+    assert measure(simulate_ecg(**options).recording.data)[column] == pytest.approx(
+        expected, abs=15
+    )
 
 
 @pytest.mark.parametrize("leads", [slice(None), slice(1, 2)], ids=["12 leads", "lead II"])
 def test_no_pr_in_atrial_fibrillation(leads):
     rows = [
-        measure(simulate_ecg(rhythm="af", heart_rate=55 + 5 * k, variety=0.7, seed=k).recording.data[leads])
+        measure(
+            simulate_ecg(rhythm="af", heart_rate=55 + 5 * k, variety=0.7, seed=k).recording.data[
+                leads
+            ]
+        )
         for k in range(20)
     ]
     assert [k for k, row in enumerate(rows) if "no P waves" not in row.reason] == []
 
 
 def test_a_few_p_waves_in_a_long_spell_of_fibrillation_give_no_pr():
-    sinus, fibrillation = simulate_ecg(20).recording.data, simulate_ecg(300, rhythm="af").recording.data
+    sinus, fibrillation = (
+        simulate_ecg(20).recording.data,
+        simulate_ecg(300, rhythm="af").recording.data,
+    )
     row = measure(np.hstack([sinus, fibrillation]))
     assert np.isnan(row.pr_interval_ms)
     assert "P waves at too few beats" in row.reason
@@ -111,7 +126,10 @@ def test_a_paced_beat_starts_after_its_spike_and_has_no_pr():
 
 
 def test_points_lie_between_samples_and_cut_off_waves_are_nan(ecg):
-    start, stop = round(ecg.waves["ECG_P_Onsets"][1]) + 25, round(ecg.waves["ECG_T_Offsets"][-3]) - 30
+    start, stop = (
+        round(ecg.waves["ECG_P_Onsets"][1]) + 25,
+        round(ecg.waves["ECG_T_Offsets"][-3]) - 30,
+    )
     _, waves = delineate(ecg.recording.data[:, start:stop], 500, 1)
     assert np.isnan([waves["ECG_P_Onsets"][0], waves["ECG_T_Offsets"][-1]]).all()
     assert (waves["ECG_QRS_Onsets"] % 1 > 0).all()
@@ -136,7 +154,9 @@ def test_a_damaged_stretch_costs_only_itself(damage):
 
 
 @pytest.mark.parametrize("n_bad", [1, 4, 9])
-@pytest.mark.parametrize("bad", [0, np.nan, RNG.normal(size=(9, 5000))], ids=["flat", "missing", "noise"])
+@pytest.mark.parametrize(
+    "bad", [0, np.nan, RNG.normal(size=(9, 5000))], ids=["flat", "missing", "noise"]
+)
 def test_more_leads_never_make_it_worse(ecg, bad, n_bad):
     good = ecg.recording.data[[1, 7, 10]]
     row = measure(np.vstack([np.broadcast_to(bad, (9, 5000))[:n_bad], good]))
@@ -146,7 +166,9 @@ def test_more_leads_never_make_it_worse(ecg, bad, n_bad):
 
 def test_mains_and_wander_are_harmless(ecg):
     time = np.arange(5000) / 500
-    spoilt = ecg.recording.data + np.sin(2 * np.pi * 0.3 * time) + 0.5 * np.sin(2 * np.pi * 50 * time)
+    spoilt = (
+        ecg.recording.data + np.sin(2 * np.pi * 0.3 * time) + 0.5 * np.sin(2 * np.pi * 50 * time)
+    )
     np.testing.assert_allclose(intervals(spoilt), intervals(ecg.recording.data), atol=4)
 
 
@@ -154,7 +176,13 @@ def test_mains_and_wander_are_harmless(ecg):
 def test_no_beats_in_noise_or_flat_line(n_leads):
     white = RNG.normal(size=(n_leads, 30000))
     banded = np.array([band_noise(30000, 500, 1, 25, seed) for seed in range(n_leads)])
-    signals = (white, white.cumsum(axis=1), banded, 0 * white, 0 * white + np.sin(np.arange(30000) * 0.2 * np.pi))
+    signals = (
+        white,
+        white.cumsum(axis=1),
+        banded,
+        0 * white,
+        0 * white + np.sin(np.arange(30000) * 0.2 * np.pi),
+    )
     assert [len(delineate(x, 500, 0)[0]) for x in signals] == [0] * 5
 
 
@@ -176,13 +204,22 @@ def test_the_model_is_small_and_comes_with_its_record():
 
 
 def test_no_pr_in_real_fibrillation_or_flutter(real_data):
-    diagnoses = pd.read_csv(real_data / "ptbxl/ptbxl_database.csv").set_index("filename_hr").scp_codes
-    paths = [real_data / "ptbxl" / f"{name}.hea" for name in diagnoses.index[diagnoses.str.contains("AFIB|AFLT")]]
+    diagnoses = (
+        pd.read_csv(real_data / "ptbxl/ptbxl_database.csv").set_index("filename_hr").scp_codes
+    )
+    paths = [
+        real_data / "ptbxl" / f"{name}.hea"
+        for name in diagnoses.index[diagnoses.str.contains("AFIB|AFLT")]
+    ]
     assert extract_files(paths).pr_interval_ms.isna().tolist() == [True] * 3
 
 
 def test_accuracy_floor_on_real_records_that_it_never_saw(real_data):
-    names = pd.read_csv(real_data / "splits.csv", dtype=str).query("dataset == 'ludb' and split == 'check'").record
+    names = (
+        pd.read_csv(real_data / "splits.csv", dtype=str)
+        .query("dataset == 'ludb' and split == 'check'")
+        .record
+    )
     table = validate([real_data / "ludb" / name for name in names]).set_index("point")
     assert table.f1_percent["Beats"] > 99.8
     assert table.mae_ms[["PR interval", "QRS duration", "QT interval"]].max() < 8

@@ -27,7 +27,9 @@ def check(name, requirement, work):
         uv("venv", "--python", sys.executable, environment)
         uv("pip", "install", "--python", environment, *requirement)
         for command in commands:
-            subprocess.run([programs / command, "demo"], cwd=environment, check=True, stdout=subprocess.DEVNULL)
+            subprocess.run(
+                [programs / command, "demo"], cwd=environment, check=True, stdout=subprocess.DEVNULL
+            )
             assert Path(environment, f"{command}-demo.html").stat().st_size
         absent = f"from importlib.util import find_spec; assert not any(map(find_spec, {unwanted}))"
         subprocess.run([programs / "python", "-c", absent], cwd=environment, check=True)
@@ -37,10 +39,23 @@ def check(name, requirement, work):
 def local_repository(work):
     """The working tree as a git repository of one commit."""
     clone = shutil.copytree(
-        ROOT, Path(work, "clone"), ignore=shutil.ignore_patterns(".*", "__pycache__", "site", "dist")
+        ROOT,
+        Path(work, "clone"),
+        ignore=shutil.ignore_patterns(".*", "__pycache__", "site", "dist"),
     )
-    identity = ["-c", "user.name=check", "-c", "user.email=check@example.invalid", "-c", "commit.gpgsign=false"]
-    for command in (["init", "--quiet"], ["add", "."], [*identity, "commit", "--quiet", "--message", "Check"]):
+    identity = [
+        "-c",
+        "user.name=check",
+        "-c",
+        "user.email=check@example.invalid",
+        "-c",
+        "commit.gpgsign=false",
+    ]
+    for command in (
+        ["init", "--quiet"],
+        ["add", "."],
+        [*identity, "commit", "--quiet", "--message", "Check"],
+    ):
         subprocess.run(["git", *command], cwd=clone, check=True)
     return clone.as_uri()
 

@@ -52,7 +52,9 @@ def simulated(kind: str, seconds: float, rate: float, rng: Generator) -> np.ndar
     variety, time = rng.uniform(0, 1.2), np.arange(round(seconds * rate)) / rate
     if kind in ("ecg", "ppg"):
         rhythm = str(rng.choice(RHYTHMS + ("sinus", "af") + ("af", "ectopic") * (kind == "ppg")))
-        bpm = log_uniform(*{"sinus": (30, 215), "vt": (110, 240), "af": (50, 150)}.get(rhythm, (48, 120)), rng)
+        bpm = log_uniform(
+            *{"sinus": (30, 215), "vt": (110, 240), "af": (50, 150)}.get(rhythm, (48, 120)), rng
+        )
         options = {
             "heart_rate": bpm,
             "rhythm": rhythm,
@@ -60,8 +62,12 @@ def simulated(kind: str, seconds: float, rate: float, rng: Generator) -> np.ndar
             "rr_variation": rng.uniform(0, 0.08),
             "seed": rng,
         }
-    if kind in ("ppg", "resp") and rng.random() < 0.06:  # heavily filtered, down to a harmonic or two
-        phase = 2 * np.pi * log_uniform(*((0.7, 3) if kind == "ppg" else (0.07, 0.7)), rng) * time + rng.uniform(0, 7)
+    if (
+        kind in ("ppg", "resp") and rng.random() < 0.06
+    ):  # heavily filtered, down to a harmonic or two
+        phase = 2 * np.pi * log_uniform(
+            *((0.7, 3) if kind == "ppg" else (0.07, 0.7)), rng
+        ) * time + rng.uniform(0, 7)
         return np.sin(phase) + rng.uniform(0, 0.5) * np.sin(2 * phase + rng.uniform(0, 7))
     if kind == "ecg":
         shape = {
@@ -70,7 +76,9 @@ def simulated(kind: str, seconds: float, rate: float, rng: Generator) -> np.ndar
             "st_mv": rng.normal(0, 0.08),
             "noise_mv": rng.uniform(0.0002, 0.005),
         }
-        leads = simulate_ecg(seconds, rate, leads=("I", "II", "V2", "V5"), **shape, **options).recording.data
+        leads = simulate_ecg(
+            seconds, rate, leads=("I", "II", "V2", "V5"), **shape, **options
+        ).recording.data
         return leads[np.argsort(np.ptp(leads, axis=1))[rng.integers(1, 4)]]
     if kind == "ppg":
         return simulate_ppg(seconds, rate, **options).data[0]
@@ -89,12 +97,20 @@ def simulated(kind: str, seconds: float, rate: float, rng: Generator) -> np.ndar
             2 * np.pi * rng.uniform(0.9, 2) * time
         )  # the heart
     if kind == "eeg":
-        values = simulate_eeg(seconds, rate, state=str(rng.choice(EEG_STATES)), variety=variety, seed=rng).data[0]
-        return values + (rng.random() < 0.06) * rng.uniform(10, 80) * np.sin(2 * np.pi * rng.uniform(8, 12) * time)
+        values = simulate_eeg(
+            seconds, rate, state=str(rng.choice(EEG_STATES)), variety=variety, seed=rng
+        ).data[0]
+        return values + (rng.random() < 0.06) * rng.uniform(10, 80) * np.sin(
+            2 * np.pi * rng.uniform(8, 12) * time
+        )
     if rng.random() < 0.3:
-        return np.sin(2 * np.pi * log_uniform(0.1, min(40, 0.3 * rate), rng) * time + rng.uniform(0, 7))
+        return np.sin(
+            2 * np.pi * log_uniform(0.1, min(40, 0.3 * rate), rng) * time + rng.uniform(0, 7)
+        )
     high = log_uniform(0.05, 0.27 * rate, rng)
-    return band_noise(len(time), rate, high * log_uniform(0.01, 0.5, rng), high, rng, rng.uniform(0, 2))
+    return band_noise(
+        len(time), rate, high * log_uniform(0.01, 0.5, rng), high, rng, rng.uniform(0, 2)
+    )
 
 
 def as_recorded(values: np.ndarray, kind: str, rate: float, rng: Generator) -> np.ndarray:
@@ -116,10 +132,16 @@ def as_recorded(values: np.ndarray, kind: str, rate: float, rng: Generator) -> n
             strength=log_uniform(0.1, 1.8, rng),
             seed=rng,
         )
-    if rng.random() < 0.35 and kind == "generic":  # they may be the very thing that an unknown sensor measures
+    if (
+        rng.random() < 0.35 and kind == "generic"
+    ):  # they may be the very thing that an unknown sensor measures
         events = str(rng.choice(["motion", "eye_movement", "electrode_pop"]))
-        values = add_artifact(values, max(rate, 60), events, strength=log_uniform(0.3, 10, rng), seed=rng)
+        values = add_artifact(
+            values, max(rate, 60), events, strength=log_uniform(0.3, 10, rng), seed=rng
+        )
         values = values / values.std()
     if rng.random() < 0.2 and rate > 120:
-        values = add_artifact(values, rate, "line_noise", strength=log_uniform(0.02, 0.3, rng), seed=rng)
+        values = add_artifact(
+            values, rate, "line_noise", strength=log_uniform(0.02, 0.3, rng), seed=rng
+        )
     return values

@@ -15,7 +15,9 @@ class Tolerance(NamedTuple):
     mains: float
     any_band: float
     span: float = np.inf  # seconds that one disturbance spoils, however short it is
-    cycles: tuple[float, float] | None = None  # where the fundamental lies, Hz, if filtering can follow it
+    cycles: tuple[float, float] | None = (
+        None  # where the fundamental lies, Hz, if filtering can follow it
+    )
 
 
 TOLERANCES = {
@@ -29,20 +31,33 @@ _RUINED = 8  # a beat or breath cannot be lost twice, so beyond this only the sh
 _UNDER_THE_FUNDAMENTAL = 0.55
 
 
-def local_harm(values: np.ndarray, noise: np.ndarray, rate: float, cause: str, tolerance: Tolerance) -> np.ndarray:
+def local_harm(
+    values: np.ndarray, noise: np.ndarray, rate: float, cause: str, tolerance: Tolerance
+) -> np.ndarray:
     """Return the harm at each moment, in proportion to the noise's size."""
     low, high = tolerance.band
     if tolerance.cycles:
         low = max(low, _UNDER_THE_FUNDAMENTAL * _fundamental(values, rate, *tolerance.cycles))
     signal = _filtered(values, rate, low, high).std() + 1e-9
     if cause in ("baseline_wander", "line_noise"):
-        return np.array([noise.std() / signal / (tolerance.mains if cause == "line_noise" else tolerance.wander)])
+        return np.array(
+            [
+                noise.std()
+                / signal
+                / (tolerance.mains if cause == "line_noise" else tolerance.wander)
+            ]
+        )
     power = np.maximum(
         np.square(_filtered(noise, rate, low, high) / tolerance.in_band),
-        np.square((noise - np.median(noise)) / (tolerance.any_band if cause == "muscle_noise" else tolerance.wander)),
+        np.square(
+            (noise - np.median(noise))
+            / (tolerance.any_band if cause == "muscle_noise" else tolerance.wander)
+        ),
     )
     width = tolerance.span * rate
-    smooth = uniform_filter1d(power, round(width)) if width < len(power) else power.mean(keepdims=True)
+    smooth = (
+        uniform_filter1d(power, round(width)) if width < len(power) else power.mean(keepdims=True)
+    )
     return np.sqrt(np.maximum(smooth, 0)) / signal
 
 
@@ -60,5 +75,9 @@ def _filtered(values: np.ndarray, rate: float, low: float, high: float) -> np.nd
 
 def _fundamental(values: np.ndarray, rate: float, low: float, high: float) -> float:
     frequency = np.fft.rfftfreq(len(values), 1 / rate)
-    size = np.abs(np.fft.rfft(values * np.hanning(len(values)))) * (frequency >= low) * (frequency <= high)
+    size = (
+        np.abs(np.fft.rfft(values * np.hanning(len(values))))
+        * (frequency >= low)
+        * (frequency <= high)
+    )
     return float(frequency[size.argmax()])

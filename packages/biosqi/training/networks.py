@@ -20,14 +20,32 @@ _BATCH = 256
 def fit_trust(inputs: np.ndarray, chance_usable: np.ndarray, weight: np.ndarray) -> Network:
     """Fit the log odds that a window is usable."""
     targets = torch.tensor(chance_usable[:, None], dtype=torch.float32)
-    return _fit(inputs, targets, weight, ["usable"], functional.binary_cross_entropy_with_logits, TRUST_NOISE, 96, 4000)
+    return _fit(
+        inputs,
+        targets,
+        weight,
+        ["usable"],
+        functional.binary_cross_entropy_with_logits,
+        TRUST_NOISE,
+        96,
+        4000,
+    )
 
 
 def fit_cause(inputs: np.ndarray, causes: np.ndarray) -> Network:
     """Fit which cause spoilt a window."""
     names, targets, counts = np.unique(causes, return_inverse=True, return_counts=True)
     weight = (np.array([_CAUSE_PRIORS.get(name, 1) for name in names]) / counts)[targets]
-    return _fit(inputs, torch.tensor(targets), weight, names.tolist(), functional.cross_entropy, CAUSE_NOISE, 160, 6000)
+    return _fit(
+        inputs,
+        torch.tensor(targets),
+        weight,
+        names.tolist(),
+        functional.cross_entropy,
+        CAUSE_NOISE,
+        160,
+        6000,
+    )
 
 
 def _fit(
@@ -45,13 +63,24 @@ def _fit(
     mean, spread = inputs.mean(axis=0), inputs.std(axis=0) + 0.05
     rows = torch.tensor((inputs - mean) / spread)
     hidden, output = torch.nn.Linear(rows.shape[1], units), torch.nn.Linear(units, len(outputs))
-    optimiser = torch.optim.AdamW([*hidden.parameters(), *output.parameters()], weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=steps, pct_start=0.1)
-    for batch in np.random.default_rng(SEED).choice(len(rows), (steps, _BATCH), p=weight / weight.sum()):
+    optimiser = torch.optim.AdamW(
+        [*hidden.parameters(), *output.parameters()], weight_decay=0.05, fused=True
+    )
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, 4e-3, total_steps=steps, pct_start=0.1
+    )
+    for batch in np.random.default_rng(SEED).choice(
+        len(rows), (steps, _BATCH), p=weight / weight.sum()
+    ):
         optimiser.zero_grad()
-        loss(output(hidden(rows[batch] + noise * torch.randn(_BATCH, rows.shape[1])).relu()), targets[batch]).backward()
+        loss(
+            output(hidden(rows[batch] + noise * torch.randn(_BATCH, rows.shape[1])).relu()),
+            targets[batch],
+        ).backward()
         optimiser.step()
         schedule.step()
     weights = np.ascontiguousarray(hidden.weight.detach().numpy().T / spread[:, None])
     bias = hidden.bias.detach().numpy() - mean @ weights
-    return Network(weights, bias, output.weight.detach().numpy(), output.bias.detach().numpy(), tuple(outputs))
+    return Network(
+        weights, bias, output.weight.detach().numpy(), output.bias.detach().numpy(), tuple(outputs)
+    )

@@ -53,14 +53,18 @@ def load(folder: Path, signal_type: str) -> tuple[dict[str, list[Source]], dict[
         for name, read in readers.items()
     }
     return clean, {
-        name: _clips(folder / f"quality/{name}.npz") for name in CREDITS if name.startswith(f"{signal_type}_")
+        name: _clips(folder / f"quality/{name}.npz")
+        for name in CREDITS
+        if name.startswith(f"{signal_type}_")
     }
 
 
 def _clips(path: Path) -> list[Source]:
     clips = dict(np.load(path))
     labels = clips.get("channel_label", clips["label"][:, None])
-    labels = np.where(labels < 0, clips["label"][:, None], labels)  # a lead with no label of its own takes its record's
+    labels = np.where(
+        labels < 0, clips["label"][:, None], labels
+    )  # a lead with no label of its own takes its record's
     return [
         Source(
             f"{path.stem} {clips['group'][i]}",
@@ -81,12 +85,23 @@ def _pieces(n_samples: int, rate: float, seconds: float) -> list[slice]:
 def _mitdb(folder: Path, name: str) -> Iterator[tuple[np.ndarray, float]]:
     recording, notes = read_wfdb(folder / name), wfdb.read_annotations(folder / f"{name}.atr")
     symbols = np.array(notes.symbol)
-    noise = pd.Series(np.where(symbols == "~", notes.subtype, np.nan)).ffill().fillna(0).to_numpy(int)
+    noise = (
+        pd.Series(np.where(symbols == "~", notes.subtype, np.nan)).ffill().fillna(0).to_numpy(int)
+    )
     for span in _pieces(recording.n_samples, recording.sample_rate, 24):
-        inside = slice(max(np.searchsorted(notes.sample, span.start) - 1, 0), np.searchsorted(notes.sample, span.stop))
-        if not np.isin(symbols[inside], ["|", "!"]).any():  # artifacts, and flutter, which has no beats
+        inside = slice(
+            max(np.searchsorted(notes.sample, span.start) - 1, 0),
+            np.searchsorted(notes.sample, span.stop),
+        )
+        if not np.isin(
+            symbols[inside], ["|", "!"]
+        ).any():  # artifacts, and flutter, which has no beats
             repeats = 1 + 2 * (np.mean(symbols[inside] == "V") > 0.1)
-            clean = [lead for k, lead in enumerate(recording.data) if not (noise[inside] & (1 << k)).any()]
+            clean = [
+                lead
+                for k, lead in enumerate(recording.data)
+                if not (noise[inside] & (1 << k)).any()
+            ]
             yield from ((lead[span], recording.sample_rate) for lead in clean * repeats)
 
 
@@ -110,9 +125,15 @@ def _pulses(folder: Path, name: str) -> Iterator[tuple[np.ndarray, float]]:
 
 
 def _breaths(folder: Path, name: str) -> Iterator[tuple[np.ndarray, float]]:
-    recording, marks = read_wfdb(folder / name, channels=["RESP"]), pd.read_csv(folder / f"{name}_breaths.csv")
+    recording, marks = (
+        read_wfdb(folder / name, channels=["RESP"]),
+        pd.read_csv(folder / f"{name}_breaths.csv"),
+    )
     for span in _pieces(recording.n_samples, recording.sample_rate, 60):
-        first, second = (marks[column][marks[column].between(span.start, span.stop)].to_numpy() for column in marks)
+        first, second = (
+            marks[column][marks[column].between(span.start, span.stop)].to_numpy()
+            for column in marks
+        )
         if (
             min(len(first), len(second)) >= 3
             and abs(len(first) - len(second)) <= 1

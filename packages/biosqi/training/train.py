@@ -27,7 +27,11 @@ EXAMPLES = {"ecg": 40_000, "ppg": 50_000, "resp": 60_000, "eeg": 50_000, "generi
 # Per set of people's labels: the total weight of its unusable and its usable rows, where simulated damage has 1 each.
 # A window of a noisy CinC clip is often clean itself. BUT PPG's "good" means only that a rate could be read, so it
 # keeps its low natural share, and teaches the ranking but not the calibration.
-LABELLED_SHARES = {"ecg_cinc2011": (0.45, 0.7), "ecg_cinc2017": (0.3, 1.2), "ppg_butppg": (1.5, 0.3)}
+LABELLED_SHARES = {
+    "ecg_cinc2011": (0.45, 0.7),
+    "ecg_cinc2017": (0.3, 1.2),
+    "ppg_butppg": (1.5, 0.3),
+}
 NOT_FOR_CALIBRATION = ("ppg_butppg",)
 # Simulated labels give these more weight than BUT PPG's labels bear out. The network sees the same bands.
 LEFT_TO_THE_NETWORK = {"ppg": ["spectral_power_ratio", "baseline_wander_ratio"]}
@@ -39,7 +43,9 @@ _HARM_RANGE = (0.12, 40)
 
 def chance_usable(table: pd.DataFrame, sharpness: float) -> np.ndarray:
     """Return people's labels where there are any, and else what the size of the damage implies."""
-    return np.where(table["clip"] >= 0, table.harm < 1, 1 / (1 + table.harm.clip(*_HARM_RANGE) ** sharpness))
+    return np.where(
+        table["clip"] >= 0, table.harm < 1, 1 / (1 + table.harm.clip(*_HARM_RANGE) ** sharpness)
+    )
 
 
 def row_weights(table: pd.DataFrame) -> np.ndarray:
@@ -53,7 +59,9 @@ def row_weights(table: pd.DataFrame) -> np.ndarray:
 def trust_network(table: pd.DataFrame, inputs: np.ndarray) -> Network:
     """Fit on the rows that no veto decides."""
     rows = table[~table.vetoed]
-    return fit_trust(inputs[rows.index], chance_usable(rows, _TARGET_SHARPNESS), rows.weight.to_numpy())
+    return fit_trust(
+        inputs[rows.index], chance_usable(rows, _TARGET_SHARPNESS), rows.weight.to_numpy()
+    )
 
 
 def explained(table: pd.DataFrame) -> pd.DataFrame:
@@ -78,9 +86,19 @@ def fuse(table: pd.DataFrame, kind: str) -> FusionModel:
     rows = table[~table.vetoed & ~table.dataset.isin(NOT_FOR_CALIBRATION)]
     # An indicator that only some rates allow would make the verdict depend on the rate. The network sees the mains.
     always_valid = [indicator.name for indicator in HAND_MADE if rows[indicator.name].notna().all()]
-    features = [name for name in [*always_valid, "waveform_trust"] if name not in LEFT_TO_THE_NETWORK.get(kind, ())]
-    options = {"random_state": SEED, "groups": rows.subject.factorize()[0], "sample_weight": rows.weight}
-    model = fit_fusion_model(rows[features], rows.usable, features, name=f"biosqi-{kind}-1", **options)
+    features = [
+        name
+        for name in [*always_valid, "waveform_trust"]
+        if name not in LEFT_TO_THE_NETWORK.get(kind, ())
+    ]
+    options = {
+        "random_state": SEED,
+        "groups": rows.subject.factorize()[0],
+        "sample_weight": rows.weight,
+    }
+    model = fit_fusion_model(
+        rows[features], rows.usable, features, name=f"biosqi-{kind}-1", **options
+    )
     return replace(model, missing_value=0.0)
 
 
@@ -99,7 +117,9 @@ def figures_by_dataset(table: pd.DataFrame) -> dict[str, Any]:
 def save_networks(kind: str, **networks: Network) -> None:
     """Write a type's networks as compact JSON."""
     stored = {"format_version": 1} | {name: asdict(network) for name, network in networks.items()}
-    text = json.dumps(stored, separators=(",", ":"), default=lambda array: array.astype(float).round(5).tolist())
+    text = json.dumps(
+        stored, separators=(",", ":"), default=lambda array: array.astype(float).round(5).tolist()
+    )
     (MODELS / f"{kind}_networks.json").write_text(text + "\n", encoding="utf-8")
 
 
@@ -123,7 +143,9 @@ def train(folder: Path, kind: str) -> None:
         "split": "train",
         **model.provenance,
         "out_of_fold_by_dataset": figures_by_dataset(table),
-        "held_out_share_of_right_causes": right_causes(cause_network(known, inputs), held_out, inputs),
+        "held_out_share_of_right_causes": right_causes(
+            cause_network(known, inputs), held_out, inputs
+        ),
     }
     replace(model, provenance=provenance).save(MODELS / f"{kind}.json")
     save_networks(kind, trust=trust_network(table, inputs), cause=cause_network(table, inputs))
@@ -135,7 +157,9 @@ def train(folder: Path, kind: str) -> None:
 def main() -> None:
     """Train the types that are asked for, two at a time."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds splits.csv, quality, mitdb, ...")
+    parser.add_argument(
+        "data", type=Path, help="the folder that holds splits.csv, quality, mitdb, ..."
+    )
     parser.add_argument("types", nargs="*", default=list(EXAMPLES))
     args = parser.parse_args()
     with ProcessPoolExecutor(2) as pool:

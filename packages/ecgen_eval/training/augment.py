@@ -27,7 +27,13 @@ class Example(NamedTuple):
 
 
 def make_example(
-    record: Record, n_leads: int, noise: NoiseBank, rng: np.random.Generator, *, clean: bool, finely_marked: bool
+    record: Record,
+    n_leads: int,
+    noise: NoiseBank,
+    rng: np.random.Generator,
+    *,
+    clean: bool,
+    finely_marked: bool,
 ) -> Example:
     """Cut and spoil `n_leads` of a record.
 
@@ -40,7 +46,9 @@ def make_example(
     elif finely_marked and rng.random() < 0.6:
         record, chosen = reshaped(record, chosen, rng), np.arange(n_leads)
     signal, positions = _warped_cut(record, chosen, rng)
-    size = np.maximum(np.abs(np.diff(signal, axis=1)).max(axis=1, keepdims=True) * 1.6, 1e-6)  # near the QRS's height
+    size = np.maximum(
+        np.abs(np.diff(signal, axis=1)).max(axis=1, keepdims=True) * 1.6, 1e-6
+    )  # near the QRS's height
     gates = np.full((n_leads, LENGTH), 1.0 if clean else np.nan)
     if rng.random() < (0.6 if finely_marked else 1):
         _add_noise(signal, gates, size, noise, rng)
@@ -60,9 +68,13 @@ def make_example(
             _destroy(signal[lead], span, size[lead], sources, rng, np.random.default_rng(state))
         gates[:, span] = 0
         tracks[:, max(0, 2 * span.start - 30) : 2 * span.stop + 30] = np.nan
-        tracks[:, 2 * span.start + 10 * (span.start > 0) : 2 * span.stop - 10 * (span.stop < LENGTH)] = 0
+        tracks[
+            :, 2 * span.start + 10 * (span.start > 0) : 2 * span.stop - 10 * (span.stop < LENGTH)
+        ] = 0
 
-    length = LENGTH if rng.random() < 0.8 else rng.integers(250, LENGTH)  # short records end in padding
+    length = (
+        LENGTH if rng.random() < 0.8 else rng.integers(250, LENGTH)
+    )  # short records end in padding
     leads, conditioned = np.zeros((n_leads, LENGTH), np.float32), condition(signal[:, :length])
     leads[:, : conditioned.shape[1]] = conditioned
     tracks[:, 2 * length :], gates[:, length:] = np.nan, np.nan
@@ -72,7 +84,9 @@ def make_example(
 def _cut(sources: list[np.ndarray], rows: int, rng: np.random.Generator) -> np.ndarray:
     source = sources[rng.integers(len(sources))]
     starts = rng.integers(len(source) - LENGTH, size=rows)
-    return np.lib.stride_tricks.sliding_window_view(source, LENGTH)[starts] * rng.choice([-1, 1], (rows, 1))
+    return np.lib.stride_tricks.sliding_window_view(source, LENGTH)[starts] * rng.choice(
+        [-1, 1], (rows, 1)
+    )
 
 
 def _log_uniform(low: float, high: float, rng: np.random.Generator) -> float:
@@ -100,24 +114,38 @@ def _paced(record: Record, chosen: np.ndarray, rng: np.random.Generator) -> Reco
     onsets = consensus(record.marks)[:, 3]
     spikes = np.zeros(signal.shape[1])
     spikes[np.maximum(onsets[np.isfinite(onsets)].astype(int) - rng.integers(5, 12), 0)] = 1
-    spikes = np.convolve(spikes, [1, *rng.uniform(-0.5, 0.9) * np.exp(-np.arange(30) / rng.uniform(0.5, 5))])[
-        : len(spikes)
-    ]
-    signal += np.ptp(signal, axis=1, keepdims=True) * rng.uniform(0.3, 2) * rng.normal(size=(len(signal), 1)) * spikes
+    spikes = np.convolve(
+        spikes, [1, *rng.uniform(-0.5, 0.9) * np.exp(-np.arange(30) / rng.uniform(0.5, 5))]
+    )[: len(spikes)]
+    signal += (
+        np.ptp(signal, axis=1, keepdims=True)
+        * rng.uniform(0.3, 2)
+        * rng.normal(size=(len(signal), 1))
+        * spikes
+    )
     marks[:, :, 1:3] = ABSENT
     return replace(record, signal=signal, marks=marks)
 
 
-def _warped_cut(record: Record, chosen: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def _warped_cut(
+    record: Record, chosen: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
     """The leads at the network's rate, and the record's sample for each quarter of an output sample."""
     n = record.signal.shape[1]
-    speed = np.exp(rng.normal(0, 0.1) + rng.choice([0, 0, 0.05, 0.1]) * _smooth(30, len(_FINE), rng))
+    speed = np.exp(
+        rng.normal(0, 0.1) + rng.choice([0, 0, 0.05, 0.1]) * _smooth(30, len(_FINE), rng)
+    )
     positions = np.cumsum(speed)
     positions *= min(1, (n - 2) / positions[-1])
     start = rng.choice(record.focus) - rng.uniform(0.1, 0.9) * positions[-1]
-    positions += start if 0 <= start <= n - 2 - positions[-1] else np.clip(start, 0, n - 2 - positions[-1])
+    positions += (
+        start if 0 <= start <= n - 2 - positions[-1] else np.clip(start, 0, n - 2 - positions[-1])
+    )
     whole = positions.astype(np.int64)
-    piece, fraction = record.signal[chosen, whole[0] : whole[-1] + 2], (positions - whole).astype(np.float32)
+    piece, fraction = (
+        record.signal[chosen, whole[0] : whole[-1] + 2],
+        (positions - whole).astype(np.float32),
+    )
     below = piece.take(whole - whole[0], axis=1)
     fine = below + fraction * (piece.take(whole - whole[0] + 1, axis=1) - below)
     signal = resample(fine, CORPUS_RATE, RATE, rng.choice([41] * 8 + [37, 32]))
@@ -125,18 +153,29 @@ def _warped_cut(record: Record, chosen: np.ndarray, rng: np.random.Generator) ->
     if len(chosen) > 1 and rng.random() < 0.25:  # other electrode positions
         signal += rng.normal(0, 0.3, (len(chosen), 1)) * np.roll(signal, 1, axis=0)
     if rng.random() < 0.3:  # other proportions of the slow waves to the QRS
-        slow = np.fft.irfft(np.fft.rfft(signal) / (1 + (np.fft.rfftfreq(LENGTH, 1 / RATE) / rng.uniform(3, 9)) ** 2))
+        slow = np.fft.irfft(
+            np.fft.rfft(signal) / (1 + (np.fft.rfftfreq(LENGTH, 1 / RATE) / rng.uniform(3, 9)) ** 2)
+        )
         signal += rng.uniform(-0.6, 1.2, (len(chosen), 1)) * slow
-    return signal * np.exp(rng.choice([0, 0.15, 0.4]) * _smooth(rng.integers(3, 10), LENGTH, rng)), positions
+    return signal * np.exp(
+        rng.choice([0, 0.15, 0.4]) * _smooth(rng.integers(3, 10), LENGTH, rng)
+    ), positions
 
 
 def _add_noise(
-    signal: np.ndarray, gates: np.ndarray, size: np.ndarray, noise: NoiseBank, rng: np.random.Generator
+    signal: np.ndarray,
+    gates: np.ndarray,
+    size: np.ndarray,
+    noise: NoiseBank,
+    rng: np.random.Generator,
 ) -> None:
     rows = len(signal)
     if rng.random() < 0.5:
         signal += size * _log_uniform(0.02, 1.0, rng) * _cut(noise.wander, rows, rng)
-    for sources, chance, low, high in ((noise.muscle, 0.45, 0.003, 0.16), (noise.motion, 0.25, 0.02, 0.4)):
+    for sources, chance, low, high in (
+        (noise.muscle, 0.45, 0.003, 0.16),
+        (noise.motion, 0.25, 0.02, 0.4),
+    ):
         if rng.random() < chance:
             level = _log_uniform(low, high, rng) * rng.lognormal(0, 0.4, (rows, 1))
             if rng.random() < 0.4:
@@ -171,13 +210,17 @@ def _targets(marks: np.ndarray, complete: np.ndarray, positions: np.ndarray) -> 
     tracks = _tracks(agreed, complete, positions)
     if len(marks) < 3:
         return tracks
-    each = np.array([_tracks(own, complete, positions) for own in np.where(np.isnan(marks), agreed, marks)])
+    each = np.array(
+        [_tracks(own, complete, positions) for own in np.where(np.isnan(marks), agreed, marks)]
+    )
     return np.where(np.isnan(each) | np.isnan(tracks), tracks, each).mean(axis=0)
 
 
 def _tracks(marks: np.ndarray, complete: np.ndarray, positions: np.ndarray) -> np.ndarray:
     reach = 3 * CORPUS_RATE
-    near = np.flatnonzero((marks[:, 0] > positions[0] - reach) & (marks[:, 0] < positions[-1] + reach))
+    near = np.flatnonzero(
+        (marks[:, 0] > positions[0] - reach) & (marks[:, 0] < positions[-1] + reach)
+    )
     marks, beyond = marks[near], 4 * reach
     samples = np.concatenate([[positions[0] - beyond], positions, [positions[-1] + beyond]])
     warped = np.interp(marks, samples, np.concatenate([[-beyond], _FINE, [_FINE[-1] + beyond]])) / 2

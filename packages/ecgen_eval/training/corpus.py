@@ -49,12 +49,17 @@ def load(folder: Path, rng: np.random.Generator) -> dict[str, list[Record]]:
     corpus = {
         name: [
             # The QT Database's sel104 is cut from MIT-BIH's 104, so they share a fold.
-            replace(read(folder / name, row.record), subject=f"{name == 'ludb'}{row.subject.removeprefix('sel')}")
+            replace(
+                read(folder / name, row.record),
+                subject=f"{name == 'ludb'}{row.subject.removeprefix('sel')}",
+            )
             for row in splits[splits.dataset == name].itertuples()
         ]
         for name, read in readers.items()
     }
-    corpus["cinc2011"], corpus["cinc2017"] = (_clips(folder / f"quality/ecg_cinc{year}.npz") for year in (2011, 2017))
+    corpus["cinc2011"], corpus["cinc2017"] = (
+        _clips(folder / f"quality/ecg_cinc{year}.npz") for year in (2011, 2017)
+    )
     corpus["simulated"] = [_simulated(rng) for _ in range(1500)]
     return corpus
 
@@ -67,7 +72,9 @@ def with_marks(signal: np.ndarray, marks: np.ndarray, complete: np.ndarray | boo
 
 def _read(path: Path, kind: str = "physical") -> tuple[np.ndarray, float]:
     record = wfdb.read_record(path, layout="expanded", kind=kind)
-    return _at_rate(np.array(record.signals.values, dtype=float), record.metadata.fs), RATE / record.metadata.fs
+    return _at_rate(
+        np.array(record.signals.values, dtype=float), record.metadata.fs
+    ), RATE / record.metadata.fs
 
 
 def _at_rate(signal: np.ndarray, fs: float) -> np.ndarray:
@@ -95,10 +102,16 @@ def _mitdb(folder: Path, name: str) -> Record:
     table = pd.DataFrame({"symbol": notes.symbol, "note": notes.aux_note})
     table["rhythm"] = table.note.where(table.symbol == "+").ffill()
     beats = table[table.symbol.isin(BEAT_SYMBOLS)]
-    marks[(beats.symbol.isin(["V", "E"]) | beats.rhythm.str.startswith("(AF")).to_numpy(), 1:3] = ABSENT
-    record = with_marks(signal, marks[None], np.diff(np.searchsorted(flutter.ravel(), marks[:, 0]), append=-1) == 0)
+    marks[(beats.symbol.isin(["V", "E"]) | beats.rhythm.str.startswith("(AF")).to_numpy(), 1:3] = (
+        ABSENT
+    )
+    record = with_marks(
+        signal, marks[None], np.diff(np.searchsorted(flutter.ravel(), marks[:, 0]), append=-1) == 0
+    )
     share = table.symbol.map(table.symbol.value_counts(normalize=True))
-    unusual = notes.sample[(share < 0.1) & ~table.symbol.isin(["!", "[", "]"])] * scale  # rare beats and noise marks
+    unusual = (
+        notes.sample[(share < 0.1) & ~table.symbol.isin(["!", "[", "]"])] * scale
+    )  # rare beats and noise marks
     return replace(record, focus=np.concatenate([record.focus, np.repeat(unusual, 4)]))
 
 
@@ -131,9 +144,19 @@ def _unlabelled(signal: np.ndarray) -> Record:
 
 
 def _simulated(rng: np.random.Generator) -> Record:
-    rhythms = {"sinus": 0.4, "ectopic": 0.07, "bigeminy": 0.05, "af": 0.2, "flutter": 0.12, "paced": 0.1, "vt": 0.06}
+    rhythms = {
+        "sinus": 0.4,
+        "ectopic": 0.07,
+        "bigeminy": 0.05,
+        "af": 0.2,
+        "flutter": 0.12,
+        "paced": 0.1,
+        "vt": 0.06,
+    }
     rhythm = str(rng.choice(list(rhythms), p=list(rhythms.values())))
-    slowest, fastest = {"sinus": (24, 305), "vt": (110, 290), "af": (45, 190)}.get(rhythm, (45, 130))
+    slowest, fastest = {"sinus": (24, 305), "vt": (110, 290), "af": (45, 190)}.get(
+        rhythm, (45, 130)
+    )
     rate = np.exp(rng.uniform(np.log(slowest), np.log(fastest)))
     p_ms = rng.uniform(75, 130) * min(1, (100 / rate) ** 0.5)
     ecg = simulate_ecg(
@@ -142,9 +165,12 @@ def _simulated(rng: np.random.Generator) -> Record:
         heart_rate=rate,
         rhythm=rhythm,
         p_ms=p_ms,
-        pr_ms=p_ms + 10 + (rng.gamma(2, 30) if rng.random() < 0.8 else rng.uniform(100, 280)) * min(1, 70 / rate),
+        pr_ms=p_ms
+        + 10
+        + (rng.gamma(2, 30) if rng.random() < 0.8 else rng.uniform(100, 280)) * min(1, 70 / rate),
         qrs_ms=rng.uniform(65, 110) if rng.random() < 0.75 else rng.uniform(110, 180),
-        qt_ms=rng.uniform(350, 450 if rng.random() < 0.6 else 620) * (60 / rate) ** rng.uniform(0.25, 0.45),
+        qt_ms=rng.uniform(350, 450 if rng.random() < 0.6 else 620)
+        * (60 / rate) ** rng.uniform(0.25, 0.45),
         t_mv=rng.choice([-1, 1, 1]) * np.exp(rng.uniform(np.log(0.05), np.log(1.4))),
         st_mv=rng.normal(0, 0.15) * (rng.random() < 0.3),
         axis_deg=rng.normal(45, 40),
@@ -155,5 +181,7 @@ def _simulated(rng: np.random.Generator) -> Record:
     )
     marks = np.stack([ecg.rpeaks, *(ecg.waves[f"ECG_{name}"] for name in BOUNDARIES)], axis=1)
     marks[1:, 1:3] = np.nan_to_num(marks[1:, 1:3], nan=ABSENT)
-    marks[1:, 1:3][marks[1:, 1] < marks[:-1, 6] - 0.02 * RATE] = ABSENT  # hidden in the T wave before it
+    marks[1:, 1:3][marks[1:, 1] < marks[:-1, 6] - 0.02 * RATE] = (
+        ABSENT  # hidden in the T wave before it
+    )
     return with_marks(ecg.recording.data, marks[None])

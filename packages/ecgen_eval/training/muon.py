@@ -24,7 +24,10 @@ class Muon(torch.optim.Optimizer):
             momentum.lerp_(weight.grad, 1 - _MOMENTUM)
             direction = _orthogonalised(weight.grad.lerp(momentum, _MOMENTUM).flatten(1))
             weight.mul_(1 - group["lr"] * group["weight_decay"])
-            weight.sub_(direction.reshape(weight.shape), alpha=group["lr"] * 0.2 * max(direction.shape) ** 0.5)
+            weight.sub_(
+                direction.reshape(weight.shape),
+                alpha=group["lr"] * 0.2 * max(direction.shape) ** 0.5,
+            )
 
 
 def _orthogonalised(matrix: Tensor) -> Tensor:
@@ -34,5 +37,7 @@ def _orthogonalised(matrix: Tensor) -> Tensor:
     matrix = matrix / (matrix.norm() + 1e-12)
     for _ in range(5):
         gram = matrix @ matrix.T
-        matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=cubic, alpha=quintic), matrix, beta=linear)
+        matrix = torch.addmm(
+            matrix, torch.addmm(gram, gram, gram, beta=cubic, alpha=quintic), matrix, beta=linear
+        )
     return matrix

@@ -14,10 +14,14 @@ WIDTHS = (32, 48, 64, 64, 64)  # multiples of 16 fill ONNX Runtime's vector bloc
 TRACKS, SUBSAMPLES = 4, 4  # P, QRS, T and "readable", each at four times the trunk's 62.5 Hz
 
 
-def convolution(inputs: int, outputs: int, size: int, stride: int = 1, dilation: int = 1) -> nn.Module:
+def convolution(
+    inputs: int, outputs: int, size: int, stride: int = 1, dilation: int = 1
+) -> nn.Module:
     """Convolve along time. Two-dimensional, because only those get ONNX Runtime's fast kernels."""
     padding = (dilation * (size - 1) + 1 - stride) // 2
-    layer = nn.Conv2d(inputs, outputs, (1, size), (1, stride), (0, padding), (1, dilation), bias=False)
+    layer = nn.Conv2d(
+        inputs, outputs, (1, size), (1, stride), (0, padding), (1, dilation), bias=False
+    )
     return nn.Sequential(layer, nn.BatchNorm2d(outputs), nn.ReLU())
 
 
@@ -50,8 +54,12 @@ class Delineator(nn.Module):
         )
         pairs = list(pairwise(WIDTHS))
         self.first = convolution(2 * STEM, WIDTHS[0], 3)
-        self.down = nn.ModuleList(nn.Sequential(convolution(a, b, 4, stride=2), convolution(b, b, 3)) for a, b in pairs)
-        self.context = nn.ModuleList(convolution(WIDTHS[-1], WIDTHS[-1], 3, dilation=d) for d in (2, 4))
+        self.down = nn.ModuleList(
+            nn.Sequential(convolution(a, b, 4, stride=2), convolution(b, b, 3)) for a, b in pairs
+        )
+        self.context = nn.ModuleList(
+            convolution(WIDTHS[-1], WIDTHS[-1], 3, dilation=d) for d in (2, 4)
+        )
         self.narrow = nn.ModuleList(convolution(b, a, 1) for a, b in pairs)
         self.up = nn.ModuleList(convolution(a, a, 3) for a, _ in pairs)
         self.head = nn.Conv2d(WIDTHS[0], TRACKS * SUBSAMPLES, (1, 3), padding=(0, 1))
@@ -85,7 +93,11 @@ class Delineator(nn.Module):
 def to_onnx(model: Delineator) -> bytes:
     """Serialise the network for any number of recordings, leads and samples."""
     file = io.BytesIO()
-    axes = {"leads": {0: "n", 2: "l", 3: "t"}, "tracks": {0: "n", 3: "half"}, "gates": {0: "n", 2: "l", 3: "steps"}}
+    axes = {
+        "leads": {0: "n", 2: "l", 3: "t"},
+        "tracks": {0: "n", 3: "half"},
+        "gates": {0: "n", 2: "l", 3: "steps"},
+    }
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             model.eval(),

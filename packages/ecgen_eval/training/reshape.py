@@ -24,15 +24,21 @@ def reshaped(record: Record, chosen: np.ndarray, rng: np.random.Generator) -> Re
         return np.interp(samples, knots, np.exp(logarithms)[kinds])
 
     onsets = bounds[known[:, _QRS_ONSET], _QRS_ONSET].astype(int)
-    baseline = np.array([np.interp(samples, onsets, lead[np.maximum(onsets - _BEFORE_QRS, 0)]) for lead in signal])
-    gains = rng.normal(0, _GAIN, len(BOUNDARIES)) + rng.normal(0, _GAIN / 2, (len(signal), len(BOUNDARIES)))
+    baseline = np.array(
+        [np.interp(samples, onsets, lead[np.maximum(onsets - _BEFORE_QRS, 0)]) for lead in signal]
+    )
+    gains = rng.normal(0, _GAIN, len(BOUNDARIES)) + rng.normal(
+        0, _GAIN / 2, (len(signal), len(BOUNDARIES))
+    )
     signal = baseline + (signal - baseline) * np.array([*map(through_boundaries, gains)])
 
     moved = np.cumsum(through_boundaries(rng.normal(0, _STRETCH, len(BOUNDARIES))))
     moved -= moved[0]
     return replace(
         record,
-        signal=np.array([np.interp(np.arange(int(moved[-1])), moved, lead) for lead in signal], np.float32),
+        signal=np.array(
+            [np.interp(np.arange(int(moved[-1])), moved, lead) for lead in signal], np.float32
+        ),
         marks=np.where(np.isfinite(marks), np.interp(marks, samples, moved), marks),
         focus=np.interp(record.focus, samples, moved),
     )

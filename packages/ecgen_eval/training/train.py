@@ -27,12 +27,17 @@ ANNOTATED = ("cinc2017", "ludb", "qtdb", "mitdb")
 SEED = 0
 
 
-def split(corpus: dict[str, list[Record]], fold: int, folds: int) -> tuple[dict[str, list[Record]], ...]:
+def split(
+    corpus: dict[str, list[Record]], fold: int, folds: int
+) -> tuple[dict[str, list[Record]], ...]:
     """Return the records to train on and those held out. Subjects are dealt in turn; fold `folds` holds out none."""
-    subjects = dict.fromkeys(record.subject for name in reversed(ANNOTATED) for record in corpus[name])
+    subjects = dict.fromkeys(
+        record.subject for name in reversed(ANNOTATED) for record in corpus[name]
+    )
     held_out = {subject for i, subject in enumerate(subjects) if i % folds == fold}
     return (
-        corpus | {name: [r for r in corpus[name] if r.subject not in held_out] for name in ANNOTATED},
+        corpus
+        | {name: [r for r in corpus[name] if r.subject not in held_out] for name in ANNOTATED},
         {name: [r for r in corpus[name] if r.subject in held_out] for name in ANNOTATED},
     )
 
@@ -68,21 +73,32 @@ def score(model: bytes, held_out: dict[str, list[Record]], tallies: dict[str, Ta
 def given_a_pr(model: bytes, records: list[Record]) -> list[bool]:
     """Return whether each fibrillating record has enough P waves for a PR, which none should."""
     network = open_network(model)
-    found = (find_beats(network, record.signal[None], RATE, 0) for record in records if record.fibrillating)
-    return [np.isfinite(beats.points[P_ON]).sum() > LEAST_P_SHARE * len(beats.rpeaks) for beats in found]
+    found = (
+        find_beats(network, record.signal[None], RATE, 0)
+        for record in records
+        if record.fibrillating
+    )
+    return [
+        np.isfinite(beats.points[P_ON]).sum() > LEAST_P_SHARE * len(beats.rpeaks) for beats in found
+    ]
 
 
 def main() -> None:
     """Train, cross-validate and save."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds splits.csv, ludb, qtdb, mitdb, ...")
+    parser.add_argument(
+        "data", type=Path, help="the folder that holds splits.csv, ludb, qtdb, mitdb, ..."
+    )
     parser.add_argument("--steps", type=int, default=16_000)
     parser.add_argument("--folds", type=int, default=3)
     parser.add_argument("--output", type=Path, default=MODELS)
     args = parser.parse_args()
     args.output.mkdir(parents=True, exist_ok=True)
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
-        jobs = [pool.submit(train_fold, args.data, k, args.folds, args.steps) for k in range(args.folds, -1, -1)]
+        jobs = [
+            pool.submit(train_fold, args.data, k, args.folds, args.steps)
+            for k in range(args.folds, -1, -1)
+        ]
         (args.output / "delineator.onnx").write_bytes(jobs[0].result())
         models = [job.result() for job in reversed(jobs[1:])]
 
@@ -92,17 +108,26 @@ def main() -> None:
         held_out = split(corpus, fold, args.folds)[1]
         score(model, held_out, tallies)
         with_pr += given_a_pr(model, held_out["cinc2017"])
-    figures = {name: tally.table().round(2).set_index("point").to_dict("index") for name, tally in tallies.items()}
-    figures["CinC 2017, atrial fibrillation"] = {"records": len(with_pr), "given_a_pr": int(sum(with_pr))}
+    figures = {
+        name: tally.table().round(2).set_index("point").to_dict("index")
+        for name, tally in tallies.items()
+    }
+    figures["CinC 2017, atrial fibrillation"] = {
+        "records": len(with_pr),
+        "given_a_pr": int(sum(with_pr)),
+    }
     card = {
         "format_version": 1,
         "training": {"seed": SEED, "steps": args.steps, "split": "train"},
         "data": {
-            name: {"credit": credit, "records": len(corpus.get(name, ())) or None} for name, credit in CREDITS.items()
+            name: {"credit": credit, "records": len(corpus.get(name, ())) or None}
+            for name, credit in CREDITS.items()
         },
         "cross_validation": {"folds_by_subject": args.folds, "figures": figures},
     }
-    (args.output / "delineator.json").write_text(json.dumps(card, indent=1) + "\n", encoding="utf-8")
+    (args.output / "delineator.json").write_text(
+        json.dumps(card, indent=1) + "\n", encoding="utf-8"
+    )
 
 
 if __name__ == "__main__":

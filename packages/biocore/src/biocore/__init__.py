@@ -1,13 +1,6 @@
 """Recording types, readers and signal code shared by biosqi and ecgen-eval."""
 
-from biocore import io
-from biocore.lazy import lazy_exports
+import lazy_loader
 
 __version__ = "1.1.0"
-__getattr__, __all__ = lazy_exports(
-    {
-        "biocore.errors": ["OptionalDependencyError", "RecordingWarning"],
-        "biocore.io": io.__all__,
-        "biocore.types": ["LazyRecording", "Recording", "SignalType", "source_name"],
-    }
-)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from biocore import __version__
+from biocore.errors import InputError
 from biocore.output import whole_file
 from biocore.tasks import File, Outcome
 
@@ -35,8 +36,12 @@ class Checkpoint:
             self.remove()
         elif self._settings_file.exists():
             earlier = json.loads(self._settings_file.read_bytes())
-            if changed := [key for key in self._settings | earlier if self._settings.get(key) != earlier.get(key)]:
-                raise ValueError(
+            if changed := [
+                key
+                for key in self._settings | earlier
+                if self._settings.get(key) != earlier.get(key)
+            ]:
+                raise InputError(
                     f"cannot resume: the settings changed ({', '.join(changed)}); drop --resume to start afresh"
                 )
 
@@ -62,17 +67,26 @@ class Checkpoint:
                 elif key not in arrays:
                     arrays[key] = table.select_dtypes(dtype).to_numpy().T
                 tables[name].append([label, key, words])
-        index = np.frombuffer(json.dumps({"tables": tables, "notes": outcome.notes}).encode(), np.uint8)
+        index = np.frombuffer(
+            json.dumps({"tables": tables, "notes": outcome.notes}).encode(), np.uint8
+        )
         with whole_file(self._file(task)) as draft, draft.open("wb") as file:
             np.savez(file, index=index, **arrays)
 
     def load(self, task: Sequence[File]) -> Outcome:
         """Return a kept outcome."""
         with np.load(self._file(task)) as file:
-            index, arrays = json.loads(file["index"].tobytes()), {key: iter(file[key]) for key in file.files}
+            index, arrays = (
+                json.loads(file["index"].tobytes()),
+                {key: iter(file[key]) for key in file.files},
+            )
 
         def column(key: str, words: list[str] | None) -> np.ndarray:
-            return next(arrays[key]) if words is None else np.array([*words, None], object)[next(arrays[key])]
+            return (
+                next(arrays[key])
+                if words is None
+                else np.array([*words, None], object)[next(arrays[key])]
+            )
 
         tables = {
             name: pd.DataFrame({label: column(*rest) for label, *rest in columns})

@@ -10,7 +10,11 @@ from biocore import progress
 
 # Reordering lets sums vectorise. It folds `isfinite` to True, so kernels write `abs(x) < np.inf`. The full fastmath
 # set would also make `isnan` miss NaN.
-_OPTIONS: dict[str, Any] = {"nogil": True, "fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "fastmath": {"reassoc", "contract", "nsz"},
+    "error_model": "numpy",
+}
 
 
 def kernel(function: Callable[..., Any]) -> Any:

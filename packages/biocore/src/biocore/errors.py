@@ -4,6 +4,10 @@ import importlib
 from types import ModuleType
 
 
+class InputError(ValueError):
+    """The user's file or option is at fault. Any other exception is a bug of ours."""
+
+
 class RecordingWarning(UserWarning):
     """A file was read, but part of it is missing or had to be repaired."""
 
@@ -18,7 +22,9 @@ def require(module: str, purpose: str) -> ModuleType:
         return importlib.import_module(module)
     except ImportError as error:
         package = module.partition(".")[0]
-        raise OptionalDependencyError(f"{purpose} needs {package}: pip install {package}", name=package) from error
+        raise OptionalDependencyError(
+            f"{purpose} needs {package}: pip install {package}", name=package
+        ) from error
 
 
 def describe(error: BaseException) -> str:

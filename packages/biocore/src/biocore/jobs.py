@@ -1,7 +1,5 @@
 """One job over many files: on this machine's cores, or on any executor, with the same result."""
 
-from __future__ import annotations
-
 import multiprocessing
 import os
 import signal
@@ -16,7 +14,9 @@ from biocore.errors import require
 from biocore.parallel import count_jobs, ordered_map, thread_map
 from biocore.tasks import File, Outcome, split_into_tasks
 
-_TASKS_WORTH_PROCESSES = 24  # per core; with fewer, starting the interpreters costs more than the GIL does
+_TASKS_WORTH_PROCESSES = (
+    24  # per core; with fewer, starting the interpreters costs more than the GIL does
+)
 _TASKS_AHEAD_ON_A_CLUSTER = 256
 
 
@@ -52,7 +52,9 @@ def run_job(
     n_done = 0
     for task, done in zip(tasks, finished, strict=True):
         outcome = checkpoint.load(task) if checkpoint and done else next(results)
-        if checkpoint and not done and not outcome.failures:  # a failure may have been passing, so it is tried again
+        if (
+            checkpoint and not done and not outcome.failures
+        ):  # a failure may have been passing, so it is tried again
             checkpoint.save(task, outcome)
         n_done += len(task)
         progress.report("files", n_done, len(paths))
@@ -69,8 +71,12 @@ def dask_executor(address: str | None) -> Iterator[Executor | None]:
         yield client.get_executor(pure=False)
 
 
-def _process_map(work: Callable[[Sequence[File]], Outcome], tasks: list[list[File]], jobs: int) -> Iterator[Outcome]:
-    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), initializer=_follow_parent) as pool:
+def _process_map(
+    work: Callable[[Sequence[File]], Outcome], tasks: list[list[File]], jobs: int
+) -> Iterator[Outcome]:
+    with ProcessPoolExecutor(
+        jobs, multiprocessing.get_context("spawn"), initializer=_follow_parent
+    ) as pool:
         yield from ordered_map(pool, work, tasks, 3 * jobs)
 
 

@@ -11,7 +11,7 @@ from typing import IO, Any
 
 import pandas as pd
 
-from biocore.errors import require
+from biocore.errors import InputError, require
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".json")
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
@@ -21,9 +21,9 @@ _ROWS_PER_GROUP = 20_000  # Parquet keeps a footer entry in memory for each grou
 def check_output(path: Path, suffixes: tuple[str, ...]) -> str:
     """Return an output's suffix in lower case; raise, before any work is done, if it cannot be written."""
     if (suffix := path.suffix.lower()) not in suffixes:
-        raise ValueError(f"{path}: the output must end in one of {', '.join(suffixes)}")
+        raise InputError(f"{path}: the output must end in one of {', '.join(suffixes)}")
     if path.is_dir():
-        raise ValueError(f"{path}: the output is a folder")
+        raise InputError(f"{path}: the output is a folder")
     if suffix == ".parquet":
         require("pyarrow", "writing Parquet")
     return suffix
@@ -82,7 +82,9 @@ def csv_writer(file: IO[str], separator: str = ",") -> Callable[[pd.DataFrame], 
         nonlocal is_first
         table = table.rename(columns=_as_text)
         for name, dtype in table.dtypes.items():
-            if dtype.kind == "O" and any(_as_text(value) is not value for value in table[name].unique()):
+            if dtype.kind == "O" and any(
+                _as_text(value) is not value for value in table[name].unique()
+            ):
                 table[name] = table[name].astype(object).map(_as_text)
         table.to_csv(file, sep=separator, index=False, header=is_first, lineterminator="\n")
         is_first = False
@@ -101,7 +103,10 @@ def _json_writer(file: IO[str]) -> Iterator[Callable[[pd.DataFrame], None]]:
     def write(table: pd.DataFrame) -> None:
         nonlocal before
         if len(table):
-            file.write(before + table.to_json(orient="records", date_format="iso", double_precision=15)[1:-1])
+            file.write(
+                before
+                + table.to_json(orient="records", date_format="iso", double_precision=15)[1:-1]
+            )
             before = ",\n"
 
     yield write
@@ -123,9 +128,17 @@ def _parquet_writer(file: IO[bytes]) -> Iterator[Callable[[pd.DataFrame], None]]
     def write(table: pd.DataFrame) -> None:
         nonlocal writer
         if writer is None:
-            types = [pa.string() if dtype.kind == "O" else pa.from_numpy_dtype(dtype) for dtype in table.dtypes]
-            writer = stack.enter_context(pq.ParquetWriter(file, pa.schema(zip(table.columns, types, strict=True))))
-        columns = [pa.array(table[field.name], from_pandas=True).cast(field.type) for field in writer.schema]
+            types = [
+                pa.string() if dtype.kind == "O" else pa.from_numpy_dtype(dtype)
+                for dtype in table.dtypes
+            ]
+            writer = stack.enter_context(
+                pq.ParquetWriter(file, pa.schema(zip(table.columns, types, strict=True)))
+            )
+        columns = [
+            pa.array(table[field.name], from_pandas=True).cast(field.type)
+            for field in writer.schema
+        ]
         waiting.append(pa.table(columns, schema=writer.schema))
         if sum(map(len, waiting)) >= _ROWS_PER_GROUP:
             flush()

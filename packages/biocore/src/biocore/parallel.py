@@ -9,6 +9,8 @@ from functools import partial
 from itertools import chain, islice
 from typing import TypeVar
 
+from biocore.errors import InputError
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -18,13 +20,17 @@ _thread = threading.local()
 def count_jobs(n_jobs: int | None) -> int:
     """Return how many cores to use: `n_jobs`, or for `None` and -1 all that this process may run on."""
     if n_jobs is None or n_jobs == -1:
-        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        return (
+            len(os.sched_getaffinity(0))
+            if hasattr(os, "sched_getaffinity")
+            else os.cpu_count() or 1
+        )
     if n_jobs < 1:
-        raise ValueError(f"n_jobs (--jobs) must be at least 1, or -1 for all cores; got {n_jobs}")
+        raise InputError(f"n_jobs (--jobs) must be at least 1, or -1 for all cores; got {n_jobs}")
     return n_jobs
 
 
-def on_one_core(work: Callable[[Item], Result], item: Item) -> Result:
+def on_one_core[Item, Result](work: Callable[[Item], Result], item: Item) -> Result:
     """Call `work(item)` with any `thread_map` inside it kept on this thread, because the other cores are taken."""
     outer, _thread.is_worker = getattr(_thread, "is_worker", False), True
     try:
@@ -33,7 +39,9 @@ def on_one_core(work: Callable[[Item], Result], item: Item) -> Result:
         _thread.is_worker = outer
 
 
-def thread_map(work: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None = None) -> Iterator[Result]:
+def thread_map[Item, Result](
+    work: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None = None
+) -> Iterator[Result]:
     """Yield `work(item)` in order. The threads live for this call only, so a forked process inherits no dead pool."""
     jobs, items = count_jobs(n_jobs), iter(items)
     first = list(islice(items, 2))
@@ -44,7 +52,7 @@ def thread_map(work: Callable[[Item], Result], items: Iterable[Item], n_jobs: in
         yield from ordered_map(pool, work, chain(first, items), 3 * jobs)
 
 
-def ordered_map(
+def ordered_map[Item, Result](
     executor: Executor, work: Callable[[Item], Result], items: Iterable[Item], ahead: int
 ) -> Iterator[Result]:
     """Like `executor.map`, but with at most `ahead` items under way, so that memory does not follow their number."""
@@ -61,7 +69,9 @@ def ordered_map(
             future.cancel()
 
 
-def read_ahead(read: Callable[[Item], Result], items: Sequence[Item], jobs: int) -> Iterator[Result]:
+def read_ahead[Item, Result](
+    read: Callable[[Item], Result], items: Sequence[Item], jobs: int
+) -> Iterator[Result]:
     """Yield `read(item)` in order, reading the next one while the caller works on this one."""
     if jobs == 1 or len(items) < 2 or getattr(_thread, "is_worker", False):
         yield from map(read, items)

@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from contextvars import ContextVar
 
-listener: ContextVar[Callable[[str, float, float], None] | None] = ContextVar("progress_listener", default=None)
+listener: ContextVar[Callable[[str, float, float], None] | None] = ContextVar(
+    "progress_listener", default=None
+)
 on_first_compile: Callable[[], None] | None = None  # any thread may be the first to compile
 
 

@@ -1,7 +1,5 @@
 """The unit of a folder job: a few files in, a few tables out."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -42,7 +40,9 @@ class Outcome:
             yield
         except Exception as error:
             message = describe(error).replace(file.path, file.name)
-            self.failures[file.name] = message if file.name in message else f"{file.name}: {message}"
+            self.failures[file.name] = (
+                message if file.name in message else f"{file.name}: {message}"
+            )
 
 
 def split_into_tasks(paths: Sequence[str]) -> list[list[File]]:
@@ -61,7 +61,9 @@ def split_into_tasks(paths: Sequence[str]) -> list[list[File]]:
 
 def _describe(name: str, here: str) -> File:
     path, size, modified = os.path.join(here, name), 0, 0  # noqa: PTH118 (pathlib takes seconds over a million files)
-    for part in (path, f"{path[:-4]}.dat", f"{path[:-4]}.mat") if path.endswith(".hea") else (path,):
+    for part in (
+        (path, f"{path[:-4]}.dat", f"{path[:-4]}.mat") if path.endswith(".hea") else (path,)
+    ):
         with suppress(OSError):
             status = os.stat(part)  # noqa: PTH116
             size, modified = size + status.st_size, max(modified, status.st_mtime_ns)

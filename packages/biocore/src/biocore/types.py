@@ -1,7 +1,5 @@
 """The recording types that both tools work on."""
 
-from __future__ import annotations
-
 import math
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -12,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from biocore.errors import InputError
 from biocore.parallel import thread_map
 
 _PIECE = 1 << 19  # values
@@ -24,6 +23,11 @@ class SignalType(str, Enum):  # noqa: UP042 (the public interface fixes these ba
     PPG = "ppg"
     EEG = "eeg"
     RESP = "resp"
+    ABP = "abp"
+    EDA = "eda"
+    EMG = "emg"
+    EOG = "eog"
+    AUX = "aux"
     GENERIC = "generic"
 
     @classmethod
@@ -31,7 +35,9 @@ class SignalType(str, Enum):  # noqa: UP042 (the public interface fixes these ba
         for member in cls:
             if member.value == str(value).strip().lower():
                 return member
-        raise ValueError(f"signal_type must be one of {', '.join(m.value for m in cls)}; got {value!r}")
+        raise InputError(
+            f"signal_type must be one of {', '.join(m.value for m in cls)}; got {value!r}"
+        )
 
 
 def source_name(path: str | os.PathLike[str] | None) -> str | None:
@@ -42,7 +48,7 @@ def source_name(path: str | os.PathLike[str] | None) -> str | None:
 def check_rate(sample_rate: float, name: str = "sample_rate") -> float:
     """Return the rate in Hz as a float; raise `ValueError`, naming `name`, unless it is finite and positive."""
     if not (math.isfinite(sample_rate) and sample_rate > 0):
-        raise ValueError(f"{name} must be finite and positive; got {sample_rate!r}")
+        raise InputError(f"{name} must be finite and positive; got {sample_rate!r}")
     return float(sample_rate)
 
 
@@ -71,12 +77,16 @@ class Recording:
     def __post_init__(self) -> None:
         data = np.atleast_2d(np.asarray(self.data, dtype=np.float64))
         if data.ndim > 2 or not len(data):
-            raise ValueError(f"data must be (channels, samples) with at least one channel; got shape {data.shape}")
+            raise InputError(
+                f"data must be (channels, samples) with at least one channel; got shape {data.shape}"
+            )
         names = _one_per_channel("channel_names", self.channel_names, len(data))
         normalised = {
             "data": data,
             "sample_rate": check_rate(self.sample_rate),
-            "channel_names": tuple(f"ch{i}" if name in (None, "") else str(name) for i, name in enumerate(names)),
+            "channel_names": tuple(
+                f"ch{i}" if name in (None, "") else str(name) for i, name in enumerate(names)
+            ),
             "signal_type": SignalType(self.signal_type),
             "source": source_name(self.source),
             "metadata": dict(self.metadata),
@@ -134,9 +144,19 @@ class LazyRecording:
 
     def load(self) -> Recording:
         """Read every sample into memory."""
-        data = self._read_in_pieces() if self.n_channels * self.n_samples > 2 * _PIECE else self.read(0, self.n_samples)
+        data = (
+            self._read_in_pieces()
+            if self.n_channels * self.n_samples > 2 * _PIECE
+            else self.read(0, self.n_samples)
+        )
         return Recording(
-            data, self.sample_rate, self.channel_names, self.signal_type, self.source, self.metadata, self.units
+            data,
+            self.sample_rate,
+            self.channel_names,
+            self.signal_type,
+            self.source,
+            self.metadata,
+            self.units,
         )
 
     def _read_in_pieces(self) -> np.ndarray:
@@ -153,5 +173,5 @@ class LazyRecording:
 def _one_per_channel(name: str, values: Sequence[Any], n_channels: int) -> tuple[Any, ...]:
     values = (values,) if isinstance(values, str) else tuple(values)
     if values and len(values) != n_channels:
-        raise ValueError(f"{name} has {len(values)} entries for {n_channels} channels")
+        raise InputError(f"{name} has {len(values)} entries for {n_channels} channels")
     return values or (None,) * n_channels

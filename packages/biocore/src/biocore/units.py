@@ -1,7 +1,15 @@
 """Units of voltage, however they are spelt."""
 
 _MILLIVOLTS = {"v": 1e3, "mv": 1.0, "uv": 1e-3, "nv": 1e-6}
-_SPELLINGS = (("µ", "u"), ("μ", "u"), ("micro", "u"), ("milli", "m"), ("nano", "n"), ("volts", "v"), ("volt", "v"))
+_SPELLINGS = (
+    ("µ", "u"),
+    ("μ", "u"),
+    ("micro", "u"),
+    ("milli", "m"),
+    ("nano", "n"),
+    ("volts", "v"),
+    ("volt", "v"),
+)
 
 
 def millivolts_per(unit: str | None) -> float | None:

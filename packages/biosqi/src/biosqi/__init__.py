@@ -1,17 +1,7 @@
 """Which parts of an ECG, PPG, EEG or respiration recording are usable, how sure that is, and why not."""
 
-from biocore.lazy import lazy_exports
+import lazy_loader
 
 __version__ = "1.1.0"
-__getattr__, __all__ = lazy_exports(
-    {
-        "biocore": ["Recording", "SignalType", "open_recordings", "read_recording", "read_recordings"],
-        "biosqi.analysis": ["analyze"],
-        "biosqi.cohort": ["score_files"],
-        "biosqi.fusion": ["FusionModel", "fit_fusion_model", "load_default_model"],
-        "biosqi.saving": ["load_results", "save_results"],
-        "biosqi.result": ["AnalysisResult"],
-        "biosqi.stream": ["QualityStream"],
-    }
-)
-__all__.append("__version__")
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = [*__all__, "__version__"]

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from biocore import LazyRecording, Recording, progress
-from biocore.dsp import covered, merge_spans
+from biocore.intervals import covered, merge_spans
 from biocore.parallel import count_jobs, read_ahead
 from biosqi.fusion import FusionModel
 from biosqi.indicators.samples import CLIPPED, CONSTANT_AT_EDGE, FLAT, MISSING
@@ -89,14 +89,18 @@ def analyze(
     )
 
 
-def _parts(recording: Recording | LazyRecording, stream: QualityStream, jobs: int) -> Iterator[WindowTable]:
+def _parts(
+    recording: Recording | LazyRecording, stream: QualityStream, jobs: int
+) -> Iterator[WindowTable]:
     n, size = (
         recording.n_samples,
         max(stream.grid.length, _VALUES_PER_BLOCK * max(1, jobs // 4) // recording.n_channels),
     )
     starts = range(0, n, size)
     for start, block in zip(
-        starts, read_ahead(lambda at: recording.read(at, min(at + size, n)), starts, jobs), strict=True
+        starts,
+        read_ahead(lambda at: recording.read(at, min(at + size, n)), starts, jobs),
+        strict=True,
     ):
         yield stream.push(block)
         progress.report("scoring", start + block.shape[1], n)
@@ -116,18 +120,30 @@ def _faults(stretches: np.ndarray) -> np.ndarray:
     faults_per_channel = np.bincount(stretches[:, 0], weights=stretches[:, 3] != CONSTANT_AT_EDGE)
     for channel in faults_per_channel.nonzero()[0]:
         own = stretches[stretches[:, 0] == channel]
-        spans = {mark: merge_spans(own[own[:, 3] == mark, 1:3]) for mark in (MISSING, FLAT, CLIPPED, CONSTANT_AT_EDGE)}
+        spans = {
+            mark: merge_spans(own[own[:, 3] == mark, 1:3])
+            for mark in (MISSING, FLAT, CLIPPED, CONSTANT_AT_EDGE)
+        }
         edges = spans.pop(CONSTANT_AT_EDGE)
         touching = covered(edges[:, 0] - 1, spans[FLAT]) | covered(edges[:, 1], spans[FLAT])
         spans[FLAT] = merge_spans(np.concatenate([spans[FLAT], edges[touching]]))
-        faults += [np.column_stack([np.full(len(s), channel), s, np.full(len(s), mark)]) for mark, s in spans.items()]
+        faults += [
+            np.column_stack([np.full(len(s), channel), s, np.full(len(s), mark)])
+            for mark, s in spans.items()
+        ]
     return np.concatenate(faults)
 
 
-def _warnings(table: WindowTable, recording: Recording | LazyRecording, profile: SignalProfile) -> Iterator[str]:
+def _warnings(
+    table: WindowTable, recording: Recording | LazyRecording, profile: SignalProfile
+) -> Iterator[str]:
     limits, kind = LIMITS[profile.signal_type], profile.signal_type.value
     if not len(table):
-        yield "the recording is shorter than one window" if recording.n_samples else "the recording is empty"
+        yield (
+            "the recording is shorter than one window"
+            if recording.n_samples
+            else "the recording is empty"
+        )
     elif recording.sample_rate < limits.least_rate:
         yield f"{kind} cannot be judged at {recording.sample_rate:g} Hz; it needs {limits.least_rate:g} Hz"
     elif short := np.count_nonzero(table.columns["cause"][:, 0] == CAUSES.index("too_short")):

@@ -1,7 +1,5 @@
 """How severe each kind of artifact is."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
@@ -11,7 +9,9 @@ if TYPE_CHECKING:
     from biosqi.indicators.indicator import IndicatorResult
 
 
-def attribute_artifacts(indicators: Iterable[IndicatorResult], model: FusionModel) -> dict[str, float]:
+def attribute_artifacts(
+    indicators: Iterable[IndicatorResult], model: FusionModel
+) -> dict[str, float]:
     """Return each artifact's severity, from 0 to 1, worst first. These are not probabilities.
 
     A severity is the mean of (1 - quality) over the artifact's valid indicators, weighted by the model's absolute
@@ -23,7 +23,9 @@ def attribute_artifacts(indicators: Iterable[IndicatorResult], model: FusionMode
         if indicator.valid and indicator.quality is not None:
             damage[indicator.artifact] += weights.get(indicator.name, 1.0) * (1 - indicator.quality)
             total[indicator.artifact] += weights.get(indicator.name, 1.0)
-    return worst_first({artifact: damage[artifact] / weight for artifact, weight in total.items() if weight})
+    return worst_first(
+        {artifact: damage[artifact] / weight for artifact, weight in total.items() if weight}
+    )
 
 
 def worst_first(severities: Mapping[str, float]) -> dict[str, float]:

@@ -4,8 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from biocore.errors import InputError
+
 _MOST_FOLDS = 5
-_TIE_BREAK = 0.02  # share of the raw score kept in the curve, so that calibration never undoes a ranking
+_TIE_BREAK = (
+    0.02  # share of the raw score kept in the curve, so that calibration never undoes a ranking
+)
 _BINS = 10
 
 
@@ -18,7 +22,9 @@ class Fit(NamedTuple):
     figures: dict[str, Any]
 
 
-def fit_calibrated_logistic(x: np.ndarray, y: np.ndarray, groups: Any, sample_weight: Any, seed: int) -> Fit:
+def fit_calibrated_logistic(
+    x: np.ndarray, y: np.ndarray, groups: Any, sample_weight: Any, seed: int
+) -> Fit:
     """Fit on all rows, and calibrate on the predictions for each fold from a model that did not see it."""
     weight = balanced_weights(y, sample_weight)
     folds, raw = make_folds(y, groups, seed), np.empty(len(y))
@@ -29,7 +35,11 @@ def fit_calibrated_logistic(x: np.ndarray, y: np.ndarray, groups: Any, sample_we
     for train, test in folds:  # a curve judged on the rows that shaped it would always look perfect
         calibrated[test] = np.interp(raw[test], *_isotonic(raw[train], y[train], weight[train]))
     figures = score_figures(y, calibrated, weight) | {"auc": _auc(y, raw, weight)}
-    figures |= {"suggested_threshold": best_threshold(y, np.interp(raw, *(curve := _isotonic(raw, y, weight))), weight)}
+    figures |= {
+        "suggested_threshold": best_threshold(
+            y, np.interp(raw, *(curve := _isotonic(raw, y, weight))), weight
+        )
+    }
     figures |= {"folds": len(folds), "folds_by": "row" if groups is None else "subject"}
     weights, intercept = _logistic(x, y, weight)
     return Fit(weights.tolist(), intercept, curve, figures)
@@ -37,7 +47,9 @@ def fit_calibrated_logistic(x: np.ndarray, y: np.ndarray, groups: Any, sample_we
 
 def balanced_weights(y: np.ndarray, sample_weight: Any = None) -> np.ndarray:
     """Return row weights with a mean of 1 that give both classes the same total."""
-    weight = np.ones(len(y)) if sample_weight is None else np.asarray(sample_weight, dtype=np.float64)
+    weight = (
+        np.ones(len(y)) if sample_weight is None else np.asarray(sample_weight, dtype=np.float64)
+    )
     return weight * len(y) / (2 * np.bincount(y, weight, 2)[y])
 
 
@@ -46,20 +58,32 @@ def make_folds(y: np.ndarray, groups: Any, seed: int) -> list[tuple[np.ndarray, 
     from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
     if groups is None:
-        return list(StratifiedKFold(min(_MOST_FOLDS, *np.bincount(y)), shuffle=True, random_state=seed).split(y, y))
+        return list(
+            StratifiedKFold(
+                min(_MOST_FOLDS, *np.bincount(y)), shuffle=True, random_state=seed
+            ).split(y, y)
+        )
     if len(groups := np.asarray(groups)) != len(y):
-        raise ValueError(f"groups has {len(groups)} entries for {len(y)} labels")
+        raise InputError(f"groups has {len(groups)} entries for {len(y)} labels")
     n_folds = min(_MOST_FOLDS, *(len(np.unique(groups[y == label])) for label in (0, 1)))
     if n_folds > 1:
-        folds = list(StratifiedGroupKFold(n_folds, shuffle=True, random_state=seed).split(y, y, groups))
+        folds = list(
+            StratifiedGroupKFold(n_folds, shuffle=True, random_state=seed).split(y, y, groups)
+        )
         if all(0 < y[train].mean() < 1 for train, _ in folds):
             return [(train, test) for train, test in folds if len(test)]
-    raise ValueError("folds by subject need usable and unusable rows from at least two subjects each")
+    raise InputError(
+        "folds by subject need usable and unusable rows from at least two subjects each"
+    )
 
 
-def score_figures(y: np.ndarray, scores: np.ndarray, weight: np.ndarray, threshold: float = 0.5) -> dict[str, Any]:
+def score_figures(
+    y: np.ndarray, scores: np.ndarray, weight: np.ndarray, threshold: float = 0.5
+) -> dict[str, Any]:
     """Return the AUC, the balanced accuracy at `threshold`, the Brier score and the expected calibration error."""
-    accepted = [np.average(scores[y == label] >= threshold, weights=weight[y == label]) for label in (0, 1)]
+    accepted = [
+        np.average(scores[y == label] >= threshold, weights=weight[y == label]) for label in (0, 1)
+    ]
     mean_score, share_usable, mass = reliability(y, scores, weight)
     return {
         "auc": _auc(y, scores, weight),
@@ -69,7 +93,9 @@ def score_figures(y: np.ndarray, scores: np.ndarray, weight: np.ndarray, thresho
     }
 
 
-def reliability(y: np.ndarray, scores: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def reliability(
+    y: np.ndarray, scores: np.ndarray, weight: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the mean score, the usable share and the weight of each occupied tenth of the score's range."""
     bins = np.minimum((scores * _BINS).astype(int), _BINS - 1)
     mass, score, usable = (np.bincount(bins, weight * values, _BINS) for values in (1, scores, y))
@@ -103,13 +129,19 @@ def _logistic(x: np.ndarray, y: np.ndarray, weight: np.ndarray) -> tuple[np.ndar
     return weights, 0.0
 
 
-def _isotonic(raw: np.ndarray, y: np.ndarray, weight: np.ndarray) -> tuple[list[float], list[float]]:
+def _isotonic(
+    raw: np.ndarray, y: np.ndarray, weight: np.ndarray
+) -> tuple[list[float], list[float]]:
     """Join the middles of the isotonic steps (centred isotonic regression), so that the curve has no flat stretches."""
     from sklearn.isotonic import IsotonicRegression
 
     levels, step = np.unique(
-        IsotonicRegression().fit_transform(raw, y, sample_weight=weight).round(9), return_inverse=True
+        IsotonicRegression().fit_transform(raw, y, sample_weight=weight).round(9),
+        return_inverse=True,
     )
     middles = np.bincount(step, weight * raw) / np.bincount(step, weight)
-    x, levels = np.concatenate([[0], middles, [1]]), np.concatenate([levels[:1], levels, levels[-1:]])
+    x, levels = (
+        np.concatenate([[0], middles, [1]]),
+        np.concatenate([levels[:1], levels, levels[-1:]]),
+    )
     return x.round(9).tolist(), ((1 - _TIE_BREAK) * levels + _TIE_BREAK * x).round(9).tolist()

@@ -1,7 +1,5 @@
 """Scoring files: every channel at its own rate with its own type's model, for one file or a million."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -13,6 +11,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from biocore import LazyRecording, SignalType, find_recordings, open_recordings
+from biocore.errors import InputError
 from biocore.jobs import run_job
 from biocore.tasks import File, Outcome
 from biosqi.analysis import analyze
@@ -66,7 +65,8 @@ def score_files(
     found = find_recordings([paths] if isinstance(paths, str | os.PathLike) else paths)
     tables = [outcome.tables for outcome in run_job(work, found, n_jobs=n_jobs, executor=executor)]
     windows, summary = (
-        [table[name] for table in tables if name in table] or [pd.DataFrame()] for name in ("rows", "summary")
+        [table[name] for table in tables if name in table] or [pd.DataFrame()]
+        for name in ("rows", "summary")
     )
     return pd.concat(windows, ignore_index=True), pd.concat(summary, ignore_index=True)
 
@@ -79,7 +79,9 @@ def score_task(settings: Settings, tabulate: Tabulate | None, files: Sequence[Fi
             scored = score_file(file.path, file.name, settings)
             results += scored.results
             summary += scored.summary
-            outcome.notes += [f"{file.name}: {note}" for note in scored.parts[0].metadata.get("warnings", ())]
+            outcome.notes += [
+                f"{file.name}: {note}" for note in scored.parts[0].metadata.get("warnings", ())
+            ]
         if file.name in outcome.failures:
             summary.append(failure_row(file.name, outcome.failures[file.name]))
     outcome.tables["summary"] = summary_frame(summary)
@@ -111,7 +113,9 @@ def score_file(path: str, name: str, settings: Settings) -> ScoredFile:
             )
             continue
         result = analyze(replace(part, source=name), **settings.scoring)
-        is_guess = part.signal_type is SignalType.GENERIC and not settings.reading.get("signal_type")
+        is_guess = part.signal_type is SignalType.GENERIC and not settings.reading.get(
+            "signal_type"
+        )
         note = "taken as generic: technical faults only" if is_guess else None
         scored.parts.append(part)
         scored.results.append(result)
@@ -119,18 +123,24 @@ def score_file(path: str, name: str, settings: Settings) -> ScoredFile:
     if not scored.results:
         first = scored.summary[0]
         why = f"{first['channel']} is at {first['sample_rate']:g} Hz, and {first['note'].removeprefix('skipped: ')}"
-        raise ValueError(f"{name}: no channel can be judged; {why}")
+        raise InputError(f"{name}: no channel can be judged; {why}")
     return scored
 
 
 def json_rows(results: Sequence[AnalysisResult]) -> pd.DataFrame:
     """Return each result's saved form as a row of text, so that it travels through a job like any table."""
     return pd.DataFrame(
-        {"json": pd.Series([json.dumps(to_dict(result), allow_nan=False) for result in results], dtype=object)}
+        {
+            "json": pd.Series(
+                [json.dumps(to_dict(result), allow_nan=False) for result in results], dtype=object
+            )
+        }
     )
 
 
-def segment_rows(results: Sequence[AnalysisResult], best: bool = False, **tidying: float) -> pd.DataFrame:
+def segment_rows(
+    results: Sequence[AnalysisResult], best: bool = False, **tidying: float
+) -> pd.DataFrame:
     """Return the results' segments, or their best channels over time, as one table."""
     tables = [(result.best_channel() if best else result.segments(**tidying)) for result in results]
     for result, table in zip(results, tables, strict=True):

@@ -5,7 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from biocore import Recording
-from biocore.simulation import add_artifact, simulate_ecg, simulate_eeg, simulate_ppg, simulate_respiration
+from biocore.simulation import (
+    add_artifact,
+    simulate_ecg,
+    simulate_eeg,
+    simulate_ppg,
+    simulate_respiration,
+)
 
 SECONDS = 300
 # Per signal type: the artifact, its start and its stop in seconds.
@@ -30,7 +36,13 @@ def demo_recordings() -> list[Recording]:
         signal = recording.data[0]
         for kind, start, stop in DAMAGE[recording.signal_type.value]:
             change = add_artifact(
-                recording.data[0], recording.sample_rate, kind, strength=4, start=start, stop=stop, seed=start
+                recording.data[0],
+                recording.sample_rate,
+                kind,
+                strength=4,
+                start=start,
+                stop=stop,
+                seed=start,
             )
             signal = np.where(change == recording.data[0], signal, change)
         spoilt.append(replace(recording, data=signal, source="simulated"))

@@ -1,7 +1,5 @@
 """From the indicators' qualities to one calibrated score: a logistic sum, then isotonic calibration."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from biocore import SignalType
+from biocore.errors import InputError
 from biosqi.calibration import fit_calibrated_logistic
 
 if TYPE_CHECKING:
@@ -53,11 +52,13 @@ class FusionModel:
         x, y = self.calibration_x, self.calibration_y
         if not self.features or len(self.features) != len(self.weights):
             counts = f"{len(self.features)} and {len(self.weights)}"
-            raise ValueError(f"features and weights must be non-empty and equally long; got {counts}")
+            raise InputError(
+                f"features and weights must be non-empty and equally long; got {counts}"
+            )
         if not np.isfinite([*self.weights, self.intercept, self.missing_value, *x, *y]).all():
-            raise ValueError("a model's numbers must be finite")
+            raise InputError("a model's numbers must be finite")
         if not 2 <= len(x) == len(y) or (np.diff([x, y]) < 0).any() or y[0] < 0 or y[-1] > 1:
-            raise ValueError(
+            raise InputError(
                 "calibration x and y must be equally long, non-decreasing and two points or more, y within [0, 1]"
             )
 
@@ -67,7 +68,9 @@ class FusionModel:
         qualities = np.array([[known.get(name) for name in self.features]], dtype=np.float64)
         raw, calibrated, contributions = self.predict_rows(qualities)
         return FusionOutput(
-            float(raw[0]), float(calibrated[0]), dict(zip(self.features, contributions[0].tolist(), strict=True))
+            float(raw[0]),
+            float(calibrated[0]),
+            dict(zip(self.features, contributions[0].tolist(), strict=True)),
         )
 
     def predict_rows(self, qualities: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -94,13 +97,17 @@ class FusionModel:
         """Rebuild from the JSON form, in which `calibration`, `missing_value` and `provenance` are optional."""
         try:
             if stored.get("format_version", 1) > _FORMAT_VERSION:
-                raise ValueError(f"model format {stored['format_version']} needs a newer biosqi")
+                raise InputError(f"model format {stored['format_version']} needs a newer biosqi")
             curve = stored.get("calibration", {"x": (0, 1), "y": (0, 1)})
             required = {key: stored[key] for key in ("name", "features", "weights", "intercept")}
-            optional = {key: stored[key] for key in ("missing_value", "provenance") if key in stored}
+            optional = {
+                key: stored[key] for key in ("missing_value", "provenance") if key in stored
+            }
             return cls(**required, calibration_x=curve["x"], calibration_y=curve["y"], **optional)
         except (KeyError, TypeError, AttributeError) as error:
-            raise ValueError(f"a model needs a name, features, weights and an intercept ({error!r})") from error
+            raise InputError(
+                f"a model needs a name, features, weights and an intercept ({error!r})"
+            ) from error
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model as JSON."""
@@ -115,7 +122,7 @@ class FusionModel:
         try:
             return cls.from_dict(json.loads(Path(path).read_bytes()))
         except ValueError as error:
-            raise ValueError(f"{path} is not a biosqi model: {error}") from error
+            raise InputError(f"{path} is not a biosqi model: {error}") from error
 
 
 def fit_fusion_model(
@@ -144,18 +151,27 @@ def fit_fusion_model(
     """
     x, y = np.asarray(features, dtype=np.float64), np.asarray(labels)
     if x.ndim != 2 or y.shape != x.shape[:1] or len(feature_names) != x.shape[1]:
-        raise ValueError(f"features of shape {x.shape} do not match {y.size} labels and {len(feature_names)} names")
+        raise InputError(
+            f"features of shape {x.shape} do not match {y.size} labels and {len(feature_names)} names"
+        )
     if not np.isfinite(x).all():
-        raise ValueError("features must be finite")
+        raise InputError("features must be finite")
     if not np.isin(y, (0, 1)).all():
-        raise ValueError("labels must be 0 or 1")
+        raise InputError("labels must be 0 or 1")
     if min((y == 0).sum(), (y == 1).sum()) < 2:
-        raise ValueError(
+        raise InputError(
             f"each class needs two rows or more; got {(y == 1).sum()} usable and {(y == 0).sum()} unusable"
         )
     fit = fit_calibrated_logistic(x, y.astype(int), groups, sample_weight, random_state)
-    provenance = {"n_rows": len(y), "n_usable": int(y.sum()), "random_state": random_state, "out_of_fold": fit.figures}
-    return FusionModel(name, feature_names, fit.weights, fit.intercept, *fit.curve, provenance=provenance)
+    provenance = {
+        "n_rows": len(y),
+        "n_usable": int(y.sum()),
+        "random_state": random_state,
+        "out_of_fold": fit.figures,
+    }
+    return FusionModel(
+        name, feature_names, fit.weights, fit.intercept, *fit.curve, provenance=provenance
+    )
 
 
 def load_default_model(signal_type: SignalType | str = SignalType.GENERIC) -> FusionModel:
@@ -165,4 +181,6 @@ def load_default_model(signal_type: SignalType | str = SignalType.GENERIC) -> Fu
 
 @cache
 def _bundled(signal_type: SignalType) -> FusionModel:
-    return FusionModel.from_dict(json.loads((files("biosqi") / "models" / f"{signal_type.value}.json").read_bytes()))
+    return FusionModel.from_dict(
+        json.loads((files("biosqi") / "models" / f"{signal_type.value}.json").read_bytes())
+    )

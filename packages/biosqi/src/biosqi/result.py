@@ -1,7 +1,5 @@
 """What `analyze` returns."""
 
-from __future__ import annotations
-
 import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
@@ -48,7 +46,11 @@ class AnalysisResult:
         return (
             isinstance(other, AnalysisResult)
             and np.array_equal(self.faults, other.faults)
-            and all(getattr(self, f.name) == getattr(other, f.name) for f in fields(self) if f.name != "faults")
+            and all(
+                getattr(self, f.name) == getattr(other, f.name)
+                for f in fields(self)
+                if f.name != "faults"
+            )
         )
 
     @property
@@ -81,7 +83,10 @@ class AnalysisResult:
         A sample is usable if a window that passes in its channel covers it, unless it is flat, clipped or missing.
         """
         return np.array(
-            [masks.expand(masks.pieces(self, k), 0, self.n_samples) for k in range(len(self.channel_names))]
+            [
+                masks.expand(masks.pieces(self, k), 0, self.n_samples)
+                for k in range(len(self.channel_names))
+            ]
         )
 
     def segments(

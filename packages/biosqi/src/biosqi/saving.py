@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from biocore import SignalType
+from biocore.errors import InputError
 from biocore.output import whole_file
 from biosqi.fusion import FusionModel
 from biosqi.result import AnalysisResult
@@ -17,10 +18,20 @@ from biosqi.verdict import CAUSES
 from biosqi.window_table import WindowTable
 
 _FORMAT, _FORMAT_VERSION = "biosqi-results", 1
-_PLAIN_FIELDS = ("source", "sample_rate", "n_samples", "window_seconds", "step_seconds", "threshold", "model_name")
+_PLAIN_FIELDS = (
+    "source",
+    "sample_rate",
+    "n_samples",
+    "window_seconds",
+    "step_seconds",
+    "threshold",
+    "model_name",
+)
 
 
-def save_results(results: AnalysisResult | Iterable[AnalysisResult], path: str | os.PathLike[str]) -> None:
+def save_results(
+    results: AnalysisResult | Iterable[AnalysisResult], path: str | os.PathLike[str]
+) -> None:
     """Write one result or several as JSON."""
     each = [results] if isinstance(results, AnalysisResult) else results
     with whole_file(path) as draft, draft.open("w", encoding="utf-8") as file:
@@ -32,12 +43,12 @@ def load_results(path: str | os.PathLike[str]) -> tuple[AnalysisResult, ...]:
     try:
         stored = json.loads(Path(path).read_bytes())
         if stored["format"] != _FORMAT or stored["format_version"] > _FORMAT_VERSION:
-            raise ValueError(
+            raise InputError(
                 f"it is {stored['format']} {stored['format_version']}; this release reads {_FORMAT} {_FORMAT_VERSION}"
             )
         return tuple(map(_from_dict, stored["results"]))
     except (KeyError, TypeError, ValueError) as error:
-        raise ValueError(f"{path} holds no results that biosqi can read: {error}") from error
+        raise InputError(f"{path} holds no results that biosqi can read: {error}") from error
 
 
 def document(results: Iterable[str]) -> Iterator[str]:
@@ -66,7 +77,10 @@ def to_dict(result: AnalysisResult) -> dict[str, Any]:
         "windows": table.bounds.tolist(),
         "scores": result.scores.tolist(),
         "faults": result.faults.tolist(),
-        "columns": {key: np.where(np.isfinite(column), column, None).tolist() for key, column in table.columns.items()},  # type: ignore[call-overload]
+        "columns": {
+            key: np.where(np.isfinite(column), column, None).tolist()
+            for key, column in table.columns.items()
+        },  # type: ignore[call-overload]
     }
 
 
@@ -74,7 +88,10 @@ def _from_dict(stored: dict[str, Any]) -> AnalysisResult:
     names, start = tuple(stored["channel_names"]), stored["start_time"]
     table = WindowTable(
         np.array(stored["windows"], np.int64).reshape(-1, 3),
-        {key: np.array(column, np.float64).reshape(-1, len(names)) for key, column in stored["columns"].items()},
+        {
+            key: np.array(column, np.float64).reshape(-1, len(names))
+            for key, column in stored["columns"].items()
+        },
         names,
         stored["sample_rate"],
         FusionModel.from_dict(stored["model"]),
@@ -89,5 +106,6 @@ def _from_dict(stored: dict[str, Any]) -> AnalysisResult:
         windows=table,
         warnings=tuple(stored["warnings"]),
         faults=np.array(stored["faults"], np.int64).reshape(-1, 4),
-        start_time=start and (datetime.datetime if "T" in start else datetime.time).fromisoformat(start),
+        start_time=start
+        and (datetime.datetime if "T" in start else datetime.time).fromisoformat(start),
     )

@@ -38,7 +38,12 @@ def judge(batch: WindowBatch, model: FusionModel, threshold: float) -> Columns:
     if (unexplained := (calibrated < threshold) & ~vetoed).any():
         cause[unexplained] = _likeliest_cause(batch, unexplained)
     cause[calibrated >= threshold] = 0
-    return columns | {"score": raw, "calibrated_score": calibrated, "vetoed": vetoed, "cause": cause}
+    return columns | {
+        "score": raw,
+        "calibrated_score": calibrated,
+        "vetoed": vetoed,
+        "cause": cause,
+    }
 
 
 def veto(batch: WindowBatch, implausible: np.ndarray) -> np.ndarray:
@@ -47,8 +52,14 @@ def veto(batch: WindowBatch, implausible: np.ndarray) -> np.ndarray:
     cause[implausible] = CAUSES.index("implausible_amplitude")
     cause[batch.clipped >= limits.most_clipped] = CAUSES.index("clipping")
     lost = (batch.flat + batch.missing >= MOST_LOST) | (batch.rms == 0)
-    cause[lost] = np.where(batch.missing > batch.flat, CAUSES.index("missing_data"), CAUSES.index("flat_line"))[lost]
-    if batch.seconds < limits.least_seconds or batch.sample_rate < limits.least_rate or batch.n_samples < 8:
+    cause[lost] = np.where(
+        batch.missing > batch.flat, CAUSES.index("missing_data"), CAUSES.index("flat_line")
+    )[lost]
+    if (
+        batch.seconds < limits.least_seconds
+        or batch.sample_rate < limits.least_rate
+        or batch.n_samples < 8
+    ):
         cause[:] = CAUSES.index("too_short")
     return cause
 

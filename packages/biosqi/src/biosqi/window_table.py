@@ -1,7 +1,5 @@
 """The verdicts on a run of windows, kept as arrays and turned into objects only when asked."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -79,16 +77,31 @@ class WindowTable(Sequence[WindowResult]):
         channels = tuple(self.channel(at, channel) for channel in range(len(self.channel_names)))
         artifacts: dict[str, float] = {}
         for channel in channels:
-            artifacts |= {name: max(severity, artifacts.get(name, 0.0)) for name, severity in channel.artifacts.items()}
+            artifacts |= {
+                name: max(severity, artifacts.get(name, 0.0))
+                for name, severity in channel.artifacts.items()
+            }
         raw, score = float(self._over_channels(self.columns["score"][at])), float(self.scores[at])
         seconds = start / self.sample_rate, stop / self.sample_rate
         return WindowResult(
-            index, start, stop, *seconds, raw, score, score >= self.threshold, channels, worst_first(artifacts)
+            index,
+            start,
+            stop,
+            *seconds,
+            raw,
+            score,
+            score >= self.threshold,
+            channels,
+            worst_first(artifacts),
         )
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, WindowTable):
-            return isinstance(other, Sequence) and len(self) == len(other) and tuple(self) == tuple(other)
+            return (
+                isinstance(other, Sequence)
+                and len(self) == len(other)
+                and tuple(self) == tuple(other)
+            )
         return (
             all(
                 getattr(self, name) == getattr(other, name)
@@ -96,7 +109,10 @@ class WindowTable(Sequence[WindowResult]):
             )
             and np.array_equal(self.bounds, other.bounds)
             and self.columns.keys() == other.columns.keys()
-            and all(np.array_equal(column, other.columns[key], equal_nan=True) for key, column in self.columns.items())
+            and all(
+                np.array_equal(column, other.columns[key], equal_nan=True)
+                for key, column in self.columns.items()
+            )
         )
 
     def __repr__(self) -> str:
@@ -108,7 +124,9 @@ class WindowTable(Sequence[WindowResult]):
         indicators, score = indicator_results(row), row["calibrated_score"]
         artifacts = attribute_artifacts(indicators, self.model)
         name, cause = self.channel_names[channel], CAUSES[int(row["cause"])]
-        return ChannelResult(name, row["score"], score, indicators, artifacts, score >= self.threshold, cause)
+        return ChannelResult(
+            name, row["score"], score, indicators, artifacts, score >= self.threshold, cause
+        )
 
     def _over_channels(self, scores: np.ndarray) -> np.ndarray:
         ranked, n = np.sort(scores, axis=-1), scores.shape[-1]

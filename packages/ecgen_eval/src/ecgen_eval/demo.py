@@ -36,13 +36,19 @@ def cohort(n: int, seed: int, label: str = "simulated", longer_qt_ms: float = 0.
             "qt_ms": rng.normal(400, 15) * (60 / rate) ** (1 / 3) + longer_qt_ms,
         }
         data.append(
-            simulate_ecg(10, RATE, heart_rate=rate, **intervals, variety=0.7, noise_mv=0.01, seed=rng).recording.data
+            simulate_ecg(
+                10, RATE, heart_rate=rate, **intervals, variety=0.7, noise_mv=0.01, seed=rng
+            ).recording.data
         )
     return ECGDataset(np.array(data), STANDARD_LEADS, RATE, label=label)
 
 
 def comparison_sets() -> tuple[ECGDataset, ECGDataset, ECGDataset]:
     """Return a real, a synthetic and a training set; the synthetic one has `FAULTS`."""
-    real, synthetic, train = cohort(80, 1, "simulated reference"), cohort(80, 2, "faulty generator", 40), cohort(80, 3)
+    real, synthetic, train = (
+        cohort(80, 1, "simulated reference"),
+        cohort(80, 2, "faulty generator", 40),
+        cohort(80, 3),
+    )
     synthetic.data[-6:] = 1.1 * np.roll(train.data[:6], 150, axis=2)
     return real, synthetic, train

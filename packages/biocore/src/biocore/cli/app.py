@@ -34,7 +34,8 @@ def make_app(name: str, description: str) -> typer.Typer:
 
     @app.callback(invoke_without_command=True)
     def root(
-        context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False
+        context: typer.Context,
+        version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
     ) -> None:
         if version or not context.invoked_subcommand:
             print(f"{name} {__version__}" if version else context.get_help())
@@ -50,7 +51,9 @@ def guarded(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def run(*args: Any, **kwargs: Any) -> None:
-        progress.on_first_compile = lambda: tell("note", "compiling for this processor, which happens once per install")
+        progress.on_first_compile = lambda: tell(
+            "note", "compiling for this processor, which happens once per install"
+        )
         try:
             with progress_bars(), warnings.catch_warnings():
                 warnings.showwarning = lambda message, *details: tell("warning", message)
@@ -75,9 +78,15 @@ def run(app: typer.Typer) -> NoReturn:
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show is no failure
-    sys.setswitchinterval(0.0005)  # a thread back from a short kernel should not wait 5 ms for one that is parsing
-    gc.set_threshold(500_000)  # imports make 300,000 objects that all survive; sweeping them costs a fifth of start-up
+        sys.stdout.reconfigure(
+            errors="backslashreplace"
+        )  # a name that the terminal cannot show is no failure
+    sys.setswitchinterval(
+        0.0005
+    )  # a thread back from a short kernel should not wait 5 ms for one that is parsing
+    gc.set_threshold(
+        500_000
+    )  # imports make 300,000 objects that all survive; sweeping them costs a fifth of start-up
     try:
         status = app(standalone_mode=False)
     except typer.Abort:

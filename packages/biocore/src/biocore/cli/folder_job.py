@@ -12,6 +12,7 @@ from biocore.checkpoint import Checkpoint
 from biocore.cli.app import BAD_INPUT, FAILED
 from biocore.cli.options import Running
 from biocore.cli.terminal import tell
+from biocore.errors import InputError
 from biocore.io.discovery import find_recordings
 from biocore.jobs import dask_executor, run_job
 from biocore.output import remove_drafts
@@ -24,15 +25,18 @@ def find_inputs(paths: Sequence[str], outputs: Sequence[Path | None] = ()) -> li
     skipped: list[str] = []
     found, targets = find_recordings(paths, skipped.append), [path for path in outputs if path]
     if skipped:
-        tell("note", f"left out {len(skipped)} tables that describe WFDB records, such as {skipped[0]}")
+        tell(
+            "note",
+            f"left out {len(skipped)} tables that describe WFDB records, such as {skipped[0]}",
+        )
     if len({target.resolve() for target in targets}) < len(targets):
-        raise ValueError("two outputs have the same path")
+        raise InputError("two outputs have the same path")
     for target in targets:
         if target.exists() and (
             same := [name for name in found if name.endswith(target.name) and target.samefile(name)]
         ):
             if _is_recording(same[0]) or len(found) == 1:
-                raise ValueError(f"{target}: the output would overwrite an input")
+                raise InputError(f"{target}: the output would overwrite an input")
             found.remove(same[0])
     return found
 
@@ -62,13 +66,20 @@ def folder_job(
     """
     targets = [path for path in outputs if path]
     if running.resume and not targets:
-        raise ValueError("--resume needs the --output of the interrupted job")
+        raise InputError("--resume needs the --output of the interrupted job")
     checkpoint = Checkpoint(targets[0], settings, running.resume) if targets else None
     for target in targets:
         remove_drafts(target)
     failures: dict[str, str] = {}
     with dask_executor(running.scheduler) as executor:
-        outcomes = run_job(work, paths, n_jobs=running.jobs, executor=executor, checkpoint=checkpoint, processes=True)
+        outcomes = run_job(
+            work,
+            paths,
+            n_jobs=running.jobs,
+            executor=executor,
+            checkpoint=checkpoint,
+            processes=True,
+        )
         yield (_reported(outcome, failures, len(paths)) for outcome in outcomes)
     if checkpoint:
         checkpoint.remove()
@@ -77,7 +88,10 @@ def folder_job(
 
 @contextmanager
 def each_file(
-    work: Callable[[File], Result], paths: Sequence[str], jobs: int | None, failures: dict[str, str] | None = None
+    work: Callable[[File], Result],
+    paths: Sequence[str],
+    jobs: int | None,
+    failures: dict[str, str] | None = None,
 ) -> Iterator[Iterator[Result]]:
     """Like `folder_job`, for work whose result is no table and so stays on this machine. It fills `failures`."""
     failed = {} if failures is None else failures

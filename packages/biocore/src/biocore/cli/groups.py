@@ -11,7 +11,9 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Show Typer the fields of each dataclass parameter as options, and hand the command the filled dataclass."""
     own = inspect.signature(command).parameters.values()
     groups = {
-        p.name: p.annotation for p in own if isinstance(p.annotation, type) and dataclasses.is_dataclass(p.annotation)
+        p.name: p.annotation
+        for p in own
+        if isinstance(p.annotation, type) and dataclasses.is_dataclass(p.annotation)
     }
 
     @functools.wraps(command)

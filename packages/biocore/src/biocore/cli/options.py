@@ -6,27 +6,49 @@ from typing import Annotated
 from typer import Argument, Option
 
 Paths = Annotated[
-    list[str], Argument(metavar="PATH...", help="Recordings, folders or glob patterns.", show_default=False)
+    list[str],
+    Argument(metavar="PATH...", help="Recordings, folders or glob patterns.", show_default=False),
 ]
 SampleRate = Annotated[
-    float | None, Option("--sample-rate", "--fs", "-r", metavar="HZ", help="For files that state no rate.")
+    float | None,
+    Option("--sample-rate", "--fs", "-r", metavar="HZ", help="For files that state no rate."),
 ]
 ChannelAxis = Annotated[
-    int | None, Option("--channel-axis", metavar="AXIS", help="An array's axis of channels; by default the shorter.")
+    int | None,
+    Option(
+        "--channel-axis",
+        metavar="AXIS",
+        help="An array's axis of channels; by default the shorter.",
+    ),
 ]
 Channels = Annotated[
     list[str] | None,
-    Option("--channel", "--channels", "-c", metavar="NAME", help="Read only this channel; repeat for more."),
+    Option(
+        "--channel",
+        "--channels",
+        "-c",
+        metavar="NAME",
+        help="Read only this channel; repeat for more.",
+    ),
 ]
-Key = Annotated[str | None, Option("--key", metavar="NAME", help="The array to read from a file that holds several.")]
+Key = Annotated[
+    str | None,
+    Option("--key", metavar="NAME", help="The array to read from a file that holds several."),
+]
 Decimal = Annotated[
-    str | None, Option("--decimal", metavar="MARK", help="A text file's decimal mark, where it is in doubt.")
+    str | None,
+    Option("--decimal", metavar="MARK", help="A text file's decimal mark, where it is in doubt."),
 ]
-Jobs = Annotated[int | None, Option("--jobs", "-j", metavar="N", help="Cores to use; all by default.")]
+Jobs = Annotated[
+    int | None, Option("--jobs", "-j", metavar="N", help="Cores to use; all by default.")
+]
 Scheduler = Annotated[
-    str | None, Option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+    str | None,
+    Option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers."),
 ]
-Resume = Annotated[bool, Option("--resume", help="Finish an interrupted job, redoing only what is missing.")]
+Resume = Annotated[
+    bool, Option("--resume", help="Finish an interrupted job, redoing only what is missing.")
+]
 
 
 def output(formats: str) -> object:

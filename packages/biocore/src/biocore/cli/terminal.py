@@ -1,7 +1,5 @@
 """Printing. Names from files pass through here, so control characters never reach the terminal."""
 
-from __future__ import annotations
-
 import sys
 import time
 import unicodedata
@@ -19,7 +17,9 @@ _BAR_AFTER_SECONDS = 0.5
 
 def printable(text: object) -> str:
     """Return text with its control and direction characters spelt out."""
-    return "".join(ascii(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cf", "Cs") else c for c in str(text))
+    return "".join(
+        ascii(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cf", "Cs") else c for c in str(text)
+    )
 
 
 def say(text: object = "") -> None:
@@ -36,10 +36,21 @@ def show_table(table: pd.DataFrame, decimals: int = 1, most_rows: int = 60) -> N
     """Print aligned columns: text to the left, numbers to the right, and a dash for NaN."""
     columns = []
     for name, column in table.head(most_rows).items():
-        cells = [f"{value:.{decimals}f}" if isinstance(value, float) else printable(value) for value in column]
-        cells = [printable(name), *("-" if gone else cell for cell, gone in zip(cells, column.isna(), strict=True))]
+        cells = [
+            f"{value:.{decimals}f}" if isinstance(value, float) else printable(value)
+            for value in column
+        ]
+        cells = [
+            printable(name),
+            *("-" if gone else cell for cell, gone in zip(cells, column.isna(), strict=True)),
+        ]
         width = max(map(len, cells))
-        columns.append([cell.rjust(width) if column.dtype.kind in "fiu" else cell.ljust(width) for cell in cells])
+        columns.append(
+            [
+                cell.rjust(width) if column.dtype.kind in "fiu" else cell.ljust(width)
+                for cell in cells
+            ]
+        )
     for row in zip(*columns, strict=True):
         print("  ".join(row).rstrip())
     if len(table) > most_rows:
@@ -55,7 +66,10 @@ def progress_bars() -> Iterator[None]:
     from rich.console import Console
     from rich.progress import Progress
 
-    bars, began = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False), time.monotonic()
+    bars, began = (
+        Progress(console=Console(stderr=True), transient=True, redirect_stdout=False),
+        time.monotonic(),
+    )
     tasks: dict[str, Any] = {}
 
     def show(label: str, done: float, total: float) -> None:

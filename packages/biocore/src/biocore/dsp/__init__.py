@@ -1,13 +1,5 @@
 """Signal code that both tools use. Time is the last axis."""
 
-from biocore.lazy import lazy_exports
+import lazy_loader
 
-__getattr__, __all__ = lazy_exports(
-    {
-        "biocore.dsp.filters": ["bandpass", "highpass"],
-        "biocore.dsp.gaps": ["bridge_gaps"],
-        "biocore.dsp.peaks": ["find_peaks", "snap_to_maximum"],
-        "biocore.dsp.resampling": ["resample"],
-        "biocore.dsp.spans": ["covered", "merge_spans", "runs"],
-    }
-)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -7,22 +7,31 @@ import numpy as np
 
 from biocore.compiled import kernel
 from biocore.dsp.gaps import bridge_gaps
+from biocore.errors import InputError
 from biocore.types import check_rate
 
 _HIGHEST_EDGE = 0.49  # of the rate
 
 
-def bandpass(signal: np.ndarray, sample_rate: float, low: float, high: float, order: int = 4) -> np.ndarray:
+def bandpass(
+    signal: np.ndarray, sample_rate: float, low: float, high: float, order: int = 4
+) -> np.ndarray:
     """Band-pass between `low` and `high` Hz, as float64. Gaps are bridged; `high` stops short of the Nyquist rate."""
-    from scipy.signal import sosfiltfilt  # half a second to import, so the quick commands stay clear of this filter
+    from scipy.signal import (
+        sosfiltfilt,  # half a second to import, so the quick commands stay clear of this filter
+    )
 
     high = min(high, _HIGHEST_EDGE * check_rate(sample_rate))
     if not 0 < low < high:
-        raise ValueError(f"the band must have 0 < low < high < half the rate; got {low} to {high} Hz at {sample_rate}")
+        raise InputError(
+            f"the band must have 0 < low < high < half the rate; got {low} to {high} Hz at {sample_rate}"
+        )
     signal, sections = bridge_gaps(signal), _design(order, low, high, sample_rate)
     if signal.shape[-1] < 2:
         return np.zeros_like(signal)
-    return sosfiltfilt(sections, signal, padlen=min(3 * (2 * len(sections) + 1), signal.shape[-1] - 1))
+    return sosfiltfilt(
+        sections, signal, padlen=min(3 * (2 * len(sections) + 1), signal.shape[-1] - 1)
+    )
 
 
 def highpass(signal: np.ndarray, sample_rate: float, cutoff: float) -> np.ndarray:
@@ -32,7 +41,9 @@ def highpass(signal: np.ndarray, sample_rate: float, cutoff: float) -> np.ndarra
     # Time first, so that the recursion runs over many rows at once in vector registers.
     columns = np.array(signal.reshape(-1, signal.shape[-1]).T, dtype=np.float64, order="C")
     lead_in = min(round(0.5 * sample_rate / cutoff), len(columns) - 1)
-    _both_ways(columns, gain, 2 * (k * k - 1) * gain, (1 - math.sqrt(2) * k + k * k) * gain, lead_in)
+    _both_ways(
+        columns, gain, 2 * (k * k - 1) * gain, (1 - math.sqrt(2) * k + k * k) * gain, lead_in
+    )
     return np.ascontiguousarray(columns.T).reshape(signal.shape)
 
 

@@ -17,5 +17,9 @@ def bridge_gaps(signal: np.ndarray) -> np.ndarray:
     for index in np.argwhere(suspect):
         row = bridged[tuple(index)]
         known = np.isfinite(row)
-        row[~known] = np.interp(np.flatnonzero(~known), np.flatnonzero(known), row[known]) if known.any() else 0.0
+        row[~known] = (
+            np.interp(np.flatnonzero(~known), np.flatnonzero(known), row[known])
+            if known.any()
+            else 0.0
+        )
     return bridged

@@ -9,11 +9,15 @@ from biocore.compiled import kernel
 from biocore.dsp.gaps import bridge_gaps
 
 _PHASES = 256  # output times are rounded to this fraction of an input sample
-_CYCLES = 3.9  # of the cutoff on each side; the transition then runs from 0.8 to 1.2 times the cutoff
+_CYCLES = (
+    3.9  # of the cutoff on each side; the transition then runs from 0.8 to 1.2 times the cutoff
+)
 _KAISER_BETA = 4.5
 
 
-def resample(signal: np.ndarray, sample_rate: float, target_rate: float, cutoff: float | None = None) -> np.ndarray:
+def resample(
+    signal: np.ndarray, sample_rate: float, target_rate: float, cutoff: float | None = None
+) -> np.ndarray:
     """Return the signal at `target_rate`, as float64, with output sample k at k / target_rate seconds.
 
     Args:
@@ -38,7 +42,9 @@ def _taps(cutoff: float) -> np.ndarray:
     half = 16 * math.ceil(reach / 16)
     distance = np.arange(1 - half, half + 1) - np.arange(_PHASES)[:, None] / _PHASES
     grid = np.linspace(-reach, reach, 257)
-    taps = np.sinc(2 * cutoff * distance) * np.interp(distance, grid, np.kaiser(257, _KAISER_BETA), left=0, right=0)
+    taps = np.sinc(2 * cutoff * distance) * np.interp(
+        distance, grid, np.kaiser(257, _KAISER_BETA), left=0, right=0
+    )
     return (taps / taps.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
@@ -61,6 +67,8 @@ def _convolve(rows: np.ndarray, taps: np.ndarray, step: float, out: np.ndarray) 
             position = np.uint64(k * step * _PHASES + 0.5)
             first, phase = position // np.uint64(_PHASES), position % np.uint64(_PHASES)
             total = np.float32(0.0)
-            for j in range(np.uint64(width)):  # unsigned, so there is no wrap-around test to stop vectorisation
+            for j in range(
+                np.uint64(width)
+            ):  # unsigned, so there is no wrap-around test to stop vectorisation
                 total += taps[phase, j] * padded[first + j]
             out[row, k] = total + offset

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from biocore.errors import InputError
 from biocore.output import whole_file
 
 _RECORD_SUFFIXES = (".hea", ".dat", ".mat", ".edf", ".bdf")
@@ -26,11 +27,21 @@ def write_wfdb_annotations(
     import wfdb
 
     if path.suffix.lower() in _RECORD_SUFFIXES or not path.suffix:
-        raise ValueError(f"{path}: the suffix of a WFDB annotation file names its annotator, as in .sqi or .wave")
+        raise InputError(
+            f"{path}: the suffix of a WFDB annotation file names its annotator, as in .sqi or .wave"
+        )
     ascii_notes = notes and [re.sub(r"[^ -~]", "?", note)[:200] for note in notes]
     annotation = wfdb.Annotation(
-        "record", "ann", samples, symbol=list(symbols), aux_note=ascii_notes or None, fs=sample_rate, **fields
+        "record",
+        "ann",
+        samples,
+        symbol=list(symbols),
+        aux_note=ascii_notes or None,
+        fs=sample_rate,
+        **fields,
     )
     with whole_file(path) as draft, tempfile.TemporaryDirectory() as folder:
-        wfdb.write_annotations(Path(folder, "record.ann"), annotation)  # wfdb accepts only plain names
+        wfdb.write_annotations(
+            Path(folder, "record.ann"), annotation
+        )  # wfdb accepts only plain names
         shutil.copyfile(Path(folder, "record.ann"), draft)

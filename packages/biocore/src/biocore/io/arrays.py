@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from biocore.errors import require
+from biocore.errors import InputError, require
 from biocore.io.contents import Channel, Contents, ReadOptions
 from biocore.io.limits import MOST_CHANNELS, check_expansion
 
@@ -48,22 +48,41 @@ class SignalArray:
 def open_signal_array(path: Path, options: ReadOptions) -> SignalArray:
     """Find the signal in a file of arrays."""
     arrays = _open_arrays(path)
-    roles = {role: key for key in arrays for role, pattern in _ROLES.items() if re.fullmatch(pattern, _leaf(key))}
+    roles = {
+        role: key
+        for key in arrays
+        for role, pattern in _ROLES.items()
+        if re.fullmatch(pattern, _leaf(key))
+    }
 
     def described(role: str) -> list[Any]:
         if role not in roles or math.prod(arrays[roles[role]].shape) > _LARGEST_DESCRIPTION:
             return []
         values = np.ravel(arrays[roles[role]].read(...)).tolist()
-        return [value.decode("utf-8", "replace") if isinstance(value, bytes) else value for value in values]
+        return [
+            value.decode("utf-8", "replace") if isinstance(value, bytes) else value
+            for value in values
+        ]
 
-    key = _signal_key({key: array for key, array in arrays.items() if key not in roles.values()}, options.key)
+    key = _signal_key(
+        {key: array for key, array in arrays.items() if key not in roles.values()}, options.key
+    )
     rates = set(described("rate"))
     if len(rates) > 1 and not options.sample_rate:
-        raise ValueError(f"{roles['rate']!r} holds several rates; give one with sample_rate= (--sample-rate)")
-    names, units = (tuple(str(value).strip() for value in described(role)) for role in ("names", "units"))
+        raise InputError(
+            f"{roles['rate']!r} holds several rates; give one with sample_rate= (--sample-rate)"
+        )
+    names, units = (
+        tuple(str(value).strip() for value in described(role)) for role in ("names", "units")
+    )
     time = (_leaf(roles["time"]), arrays[roles["time"]]) if "time" in roles else None
     return SignalArray(
-        arrays[key], key, options.sample_rate or (float(rates.pop()) if rates else None), names, units, time
+        arrays[key],
+        key,
+        options.sample_rate or (float(rates.pop()) if rates else None),
+        names,
+        units,
+        time,
     )
 
 
@@ -72,30 +91,48 @@ def open_file(path: Path, options: ReadOptions) -> Contents:
     signal = open_signal_array(path, options)
     shape = signal.array.shape
     if len(shape) > 2:
-        raise ValueError(f"its array of shape {shape} is a batch of records; ecgen_eval.load_ecg_npy reads those")
+        raise InputError(
+            f"its array of shape {shape} is a batch of records; ecgen_eval.load_ecg_npy reads those"
+        )
     if options.channel_axis not in (None, 0, 1, -1, -2):
-        raise ValueError(f"channel_axis must be 0 or 1; got {options.channel_axis}")
+        raise InputError(f"channel_axis must be 0 or 1; got {options.channel_axis}")
     axis = int(np.argmin(shape)) if options.channel_axis is None else options.channel_axis % 2
     n_channels, n_samples = (1, shape[0]) if len(shape) == 1 else (shape[axis], shape[1 - axis])
     if not 0 < n_channels <= MOST_CHANNELS:
-        raise ValueError(f"its array of shape {shape} gives {n_channels} channels; the limit is 1 to {MOST_CHANNELS}")
+        raise InputError(
+            f"its array of shape {shape} gives {n_channels} channels; the limit is 1 to {MOST_CHANNELS}"
+        )
     own_name = (
-        _leaf(signal.key, lower=False) if n_channels == 1 and not re.fullmatch(r"data|arr_0|", signal.key) else None
+        _leaf(signal.key, lower=False)
+        if n_channels == 1 and not re.fullmatch(r"data|arr_0|", signal.key)
+        else None
     )
     names = signal.names or (own_name,) * n_channels
-    units = signal.units * n_channels if len(signal.units) == 1 else signal.units or (None,) * n_channels
+    units = (
+        signal.units * n_channels
+        if len(signal.units) == 1
+        else signal.units or (None,) * n_channels
+    )
     if not len(names) == len(units) == n_channels:
-        raise ValueError(f"it has {len(names)} names and {len(units)} units for {n_channels} channels")
+        raise InputError(
+            f"it has {len(names)} names and {len(units)} units for {n_channels} channels"
+        )
 
     def read(indices: Sequence[int], start: int, stop: int) -> np.ndarray:
         span = slice(start, stop)
         block = signal.array.read(span if len(shape) == 1 or axis else (slice(None), span))
         return np.asarray(
-            (np.atleast_2d(block.T) if axis else np.atleast_2d(block))[list(indices)], np.float64, order="C"
+            (np.atleast_2d(block.T) if axis else np.atleast_2d(block))[list(indices)],
+            np.float64,
+            order="C",
         )
 
-    metadata = {"npz_key" if path.suffix.lower() == ".npz" else "key": signal.key} if signal.key else {}
-    channels = [Channel(name, unit, signal.rate, n_samples) for name, unit in zip(names, units, strict=True)]
+    metadata = (
+        {"npz_key" if path.suffix.lower() == ".npz" else "key": signal.key} if signal.key else {}
+    )
+    channels = [
+        Channel(name, unit, signal.rate, n_samples) for name, unit in zip(names, units, strict=True)
+    ]
     if signal.time is None or math.prod(signal.time[1].shape) != n_samples:
         return Contents(channels, read, metadata)
     from biocore.io.clock import Clock  # it needs pandas, which a plain array does not
@@ -113,7 +150,9 @@ def _leaf(key: str, lower: bool = True) -> str:
 def _signal_key(arrays: dict[str, StoredArray], wanted: str | None) -> str:
     numeric = [key for key, array in arrays.items() if array.kind in "fiu" and array.shape]
     if wanted and wanted not in numeric:
-        raise ValueError(f"it has no numeric array {wanted!r}; it has {', '.join(numeric) or 'none'}")
+        raise InputError(
+            f"it has no numeric array {wanted!r}; it has {', '.join(numeric) or 'none'}"
+        )
     if chosen := wanted or next((key for key in _PREFERRED if key in numeric), None):
         return chosen
     largest = max((math.prod(arrays[key].shape) for key in numeric), default=0)
@@ -123,9 +162,11 @@ def _signal_key(arrays: dict[str, StoredArray], wanted: str | None) -> str:
         if 100 * math.prod(arrays[key].shape) > largest and arrays[key].shape not in ((1,), (1, 1))
     ]
     if len(large) > 1:
-        raise ValueError(f"it holds several arrays ({', '.join(large)}); choose one with key= (--key)")
+        raise InputError(
+            f"it holds several arrays ({', '.join(large)}); choose one with key= (--key)"
+        )
     if not large:
-        raise ValueError("it holds no numeric array of samples (pickled objects are never read)")
+        raise InputError("it holds no numeric array of samples (pickled objects are never read)")
     return large[0]
 
 
@@ -135,12 +176,20 @@ def _open_arrays(path: Path) -> dict[str, StoredArray]:
     if start.startswith(b"\x93NUMPY"):
         mapped = np.load(path, mmap_mode="r")
         # Mapped anew for each read, so that the pages of a huge file do not stay resident.
-        return {"": StoredArray(mapped.shape, mapped.dtype.kind, lambda index: np.load(path, mmap_mode="r")[index])}
+        return {
+            "": StoredArray(
+                mapped.shape, mapped.dtype.kind, lambda index: np.load(path, mmap_mode="r")[index]
+            )
+        }
     if path.suffix.lower() in (".npy", ".npz"):
         if not start.startswith(b"PK"):
-            raise ValueError("it is neither an NPY nor an NPZ file")
+            raise InputError("it is neither an NPY nor an NPZ file")
         return _open_npz(path)
-    return _open_matlab(path) if path.suffix.lower() == ".mat" and b"7.3" not in start else _open_hdf5(path)
+    return (
+        _open_matlab(path)
+        if path.suffix.lower() == ".mat" and b"7.3" not in start
+        else _open_hdf5(path)
+    )
 
 
 def _in_memory(value: Any) -> StoredArray:
@@ -158,7 +207,9 @@ def _open_npz(path: Path) -> dict[str, StoredArray]:
 def _open_matlab(path: Path) -> dict[str, StoredArray]:
     import scipy.io
 
-    check_expansion(sum(8 * math.prod(shape) for _, shape, _ in scipy.io.whosmat(path)), path.stat().st_size)
+    check_expansion(
+        sum(8 * math.prod(shape) for _, shape, _ in scipy.io.whosmat(path)), path.stat().st_size
+    )
 
     def flatten(fields: dict[str, Any], prefix: str) -> dict[str, StoredArray]:
         arrays: dict[str, StoredArray] = {}
@@ -183,7 +234,7 @@ def _open_hdf5(path: Path) -> dict[str, StoredArray]:
                 arrays[f"{key}/{name}"] = _in_memory(value)
         if isinstance(node, h5py.Dataset) and node.shape is not None:
             if node.external or node.is_virtual:
-                raise ValueError(f"{key!r} keeps its samples in other files, which are not opened")
+                raise InputError(f"{key!r} keeps its samples in other files, which are not opened")
             check_expansion(node.nbytes, path.stat().st_size)
             arrays[key] = StoredArray(node.shape, node.dtype.kind, node.__getitem__)
 

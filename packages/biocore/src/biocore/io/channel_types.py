@@ -16,7 +16,9 @@ _WORDS = {
     SignalType.RESP: "resp\\w*|rsp|breath\\w*|capno\\w*|airflow|flow|thor\\w*|chest|abd\\w*|nasal|atmung|pzt|rip",
     SignalType.EEG: "eeg",
 }
-_PATTERNS = {kind: re.compile(rf"(?<![^\W\d_])({words})(?![^\W\d_])") for kind, words in _WORDS.items()}
+_PATTERNS = {
+    kind: re.compile(rf"(?<![^\W\d_])({words})(?![^\W\d_])") for kind, words in _WORDS.items()
+}
 
 
 @lru_cache(maxsize=4096)
@@ -31,5 +33,7 @@ def guess_type(name: str | None) -> SignalType | None:
         if pattern.search(text):
             return kind
     return (
-        SignalType.EEG if re.fullmatch(rf"{_ELECTRODE}\.*([-:_ /]?({_ELECTRODE}|[am][12])|[-:_ ]\w+)?", text) else None
+        SignalType.EEG
+        if re.fullmatch(rf"{_ELECTRODE}\.*([-:_ /]?({_ELECTRODE}|[am][12])|[-:_ ]\w+)?", text)
+        else None
     )

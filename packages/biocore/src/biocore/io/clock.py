@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from biocore.errors import InputError
 from biocore.io.contents import Contents
 from biocore.io.limits import check_gaps
 from biocore.io.timeline import Timeline
@@ -35,7 +36,14 @@ class BadRowError(ValueError):
 
 def seconds_per(unit: str | None) -> float | None:
     """Return the seconds in a unit of time, or `None` if it is not one."""
-    return next((seconds for pattern, seconds in _UNITS.items() if re.fullmatch(pattern, (unit or "").lower())), None)
+    return next(
+        (
+            seconds
+            for pattern, seconds in _UNITS.items()
+            if re.fullmatch(pattern, (unit or "").lower())
+        ),
+        None,
+    )
 
 
 class Clock:
@@ -55,7 +63,9 @@ class Clock:
         self._origin: Any = None
         self._start: datetime.datetime | datetime.time | None = None
         self._n, self._last, self._longest_step, self._resolution = 0, 0.0, np.inf, 0.0
-        self._ticks: list[tuple[int, float]] = []  # the first and the latest row at which the stamp moved on
+        self._ticks: list[
+            tuple[int, float]
+        ] = []  # the first and the latest row at which the stamp moved on
         self._gaps: list[np.ndarray] = []  # (row after the gap, step across it)
         self._wraps_daily = False
 
@@ -66,10 +76,15 @@ class Clock:
         if self._wraps_daily:
             steps[steps < -_DAY_NS / 2] += _DAY_NS
         if not self._n and len(steps) > 1:
-            self._longest_step, self._resolution = (1.5, 0.0) if self._counts_samples else _step_limits(steps[1:])
+            self._longest_step, self._resolution = (
+                (1.5, 0.0) if self._counts_samples else _step_limits(steps[1:])
+            )
         least, most = steps.min(), steps.max()
         if least < (back := -min(self._longest_step, max(most, -least)) / 2):
-            raise BadRowError(self._n + int(np.argmax(steps < back)), f"the time column {self._name!r} runs backwards")
+            raise BadRowError(
+                self._n + int(np.argmax(steps < back)),
+                f"the time column {self._name!r} runs backwards",
+            )
         # One late stamp makes a long step and a short one; a gap leaves the time ahead for good.
         long = np.flatnonzero(steps > self._longest_step)
         neighbour = np.minimum(steps.take(long - 1, mode="clip"), steps.take(long + 1, mode="clip"))
@@ -94,7 +109,10 @@ class Clock:
             rate = self._rate(step)
         start = self._start or self._epoch_start()
         return Contents(
-            [replace(channel, rate=rate, n_samples=timeline.n_samples) for channel in contents.channels],
+            [
+                replace(channel, rate=rate, n_samples=timeline.n_samples)
+                for channel in contents.channels
+            ],
             lambda indices, first, last: timeline.read(contents.read, list(indices), first, last),
             ({"start_time": start} if start else {}) | contents.metadata,
         )
@@ -106,7 +124,9 @@ class Clock:
         (first, begin), (last, end) = self._ticks
         if first == last:
             first, begin = 0, 0.0
-        return (end - begin) / (last - first - np.count_nonzero((gap_rows > first) & (gap_rows <= last)))
+        return (end - begin) / (
+            last - first - np.count_nonzero((gap_rows > first) & (gap_rows <= last))
+        )
 
     def _rate(self, step: float) -> float:
         units = [self._seconds or self._epoch_unit()]
@@ -117,19 +137,24 @@ class Clock:
                 if _PLAUSIBLE_HZ[0] <= round(1 / (step * unit), 3) <= _PLAUSIBLE_HZ[1]
             ]
         if len(units) != 1:
-            raise ValueError(
+            raise InputError(
                 f"the time column {self._name!r} has no unit, and its step of {step:g} does not settle one; "
                 "give the rate with sample_rate= (--sample-rate)"
             )
         rate = 1 / (step * units[0])
         # Rounded stamps cannot tell 360 from 359.97 Hz; the whole number is then the likelier.
-        doubt = min(max(self._resolution * (1 + sum(map(len, self._gaps))) / (step * self._n), 1e-7), 2e-3)
+        doubt = min(
+            max(self._resolution * (1 + sum(map(len, self._gaps))) / (step * self._n), 1e-7), 2e-3
+        )
         return float(round(rate)) if abs(rate - round(rate)) <= doubt * rate else rate
 
     def _epoch_unit(self) -> float:
         """The unit in which the first stamp is a present-day Unix time, or 0."""
         units = [self._seconds] if self._seconds else [1, 1e-3, 1e-6, 1e-9]
-        return next((unit for unit in units if _EPOCH_SECONDS[0] < self._origin * unit < _EPOCH_SECONDS[1]), 0)
+        return next(
+            (unit for unit in units if _EPOCH_SECONDS[0] < self._origin * unit < _EPOCH_SECONDS[1]),
+            0,
+        )
 
     def _epoch_start(self) -> datetime.datetime | None:
         # A sensor's own clock, such as Polar's, counts from an epoch of its own.
@@ -140,11 +165,15 @@ class Clock:
         is_number = stamps.dtype.kind in "fiu"
         values = _as_numbers(stamps) if is_number else _as_times(stamps)
         if not (valid := np.isfinite(values)).all():
-            raise BadRowError(self._n + int(valid.argmin()), f"the time column {self._name!r} has no valid time")
+            raise BadRowError(
+                self._n + int(valid.argmin()), f"the time column {self._name!r} has no valid time"
+            )
         if not is_number:
             if not self._n:
                 self._seconds, self._start = 1e-9, _start(stamps)
-                self._wraps_daily = values.dtype.kind == "m" and stamps.dtype.kind != "m"  # times of day, not durations
+                self._wraps_daily = (
+                    values.dtype.kind == "m" and stamps.dtype.kind != "m"
+                )  # times of day, not durations
             values = values.view(np.int64)
         self._origin = values[0].item() if self._origin is None else self._origin
         return np.subtract(values, self._origin, out=np.empty(len(values)))
@@ -159,7 +188,9 @@ def _as_times(stamps: pd.Series) -> np.ndarray:
 
 
 def _as_numbers(stamps: pd.Series) -> np.ndarray:
-    is_whole = stamps.dtype.kind in "iu" and not stamps.hasnans  # ns stamps overflow a float's digits
+    is_whole = (
+        stamps.dtype.kind in "iu" and not stamps.hasnans
+    )  # ns stamps overflow a float's digits
     return stamps.to_numpy(np.int64 if is_whole else float)
 
 
@@ -170,7 +201,9 @@ def _as_bytes(stamps: pd.Series) -> np.ndarray:
 def _start(stamps: pd.Series) -> datetime.datetime | datetime.time | None:
     from biocore.io.stamps import start_of
 
-    return None if stamps.dtype.kind == "m" else start_of(_as_bytes(stamps.iloc[:1].astype(object))[0])
+    return (
+        None if stamps.dtype.kind == "m" else start_of(_as_bytes(stamps.iloc[:1].astype(object))[0])
+    )
 
 
 def _step_limits(steps: np.ndarray) -> tuple[float, float]:
@@ -179,7 +212,9 @@ def _step_limits(steps: np.ndarray) -> tuple[float, float]:
     if not (steps > 0).any():
         return np.inf, 0.0
     usual = np.quantile(steps, 0.5, method="lower")
-    if usual <= 0 or np.mean(steps < 0.6 * usual) > 0.005:  # a computer's clock, which stamps in bursts
+    if (
+        usual <= 0 or np.mean(steps < 0.6 * usual) > 0.005
+    ):  # a computer's clock, which stamps in bursts
         burst = np.quantile(steps[steps > 0], 0.98, method="lower")
         return 3.5 * burst, burst
     spans = np.convolve(steps, np.ones(min(32, len(steps))), "valid")

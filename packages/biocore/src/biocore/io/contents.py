@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from biocore.errors import OptionalDependencyError
+from biocore.errors import InputError, OptionalDependencyError
 from biocore.types import SignalType, check_rate
 
 Read = Callable[[Sequence[int], int, int], np.ndarray]
@@ -43,10 +43,15 @@ class ReadOptions:
             check_rate(self.sample_rate)
         if self.signal_type is not None:
             SignalType(self.signal_type)
-        if not 0 <= self.start <= (np.inf if self.stop is None else self.stop) or self.start == np.inf:
-            raise ValueError(f"the time range needs 0 <= start <= stop; got {self.start} to {self.stop} s")
+        if (
+            not 0 <= self.start <= (np.inf if self.stop is None else self.stop)
+            or self.start == np.inf
+        ):
+            raise InputError(
+                f"the time range needs 0 <= start <= stop; got {self.start} to {self.stop} s"
+            )
         if self.decimal not in (None, ".", ","):
-            raise ValueError(f"decimal must be '.' or ','; got {self.decimal!r}")
+            raise InputError(f"decimal must be '.' or ','; got {self.decimal!r}")
 
 
 @dataclass(frozen=True)
@@ -72,7 +77,9 @@ class Contents:
 
 def from_rows(rows: Sequence[np.ndarray]) -> Read:
     """Return the `read` of channels that are already in memory."""
-    return lambda indices, start, stop: np.array([rows[i][start:stop] for i in indices], dtype=np.float64)
+    return lambda indices, start, stop: np.array(
+        [rows[i][start:stop] for i in indices], dtype=np.float64
+    )
 
 
 @contextmanager
@@ -83,8 +90,10 @@ def refusing(path: Path) -> Iterator[None]:
     except OptionalDependencyError:
         raise
     except ValueError as error:
-        raise ValueError(f"{path}: {error}") from error
+        raise InputError(f"{path}: {error}") from error
     except Exception as error:  # libraries meet corrupt bytes with any exception at all
         if isinstance(error, OSError) and error.errno:
             raise OSError(error.errno, f"{path}: {error.strerror}", error.filename) from error
-        raise ValueError(f"{path}: the file is truncated or corrupt ({type(error).__name__}: {error})") from error
+        raise InputError(
+            f"{path}: the file is truncated or corrupt ({type(error).__name__}: {error})"
+        ) from error

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from biocore.errors import require
+from biocore.errors import InputError, require
 from biocore.io.contents import Channel, Contents, ReadOptions, from_rows
 from biocore.types import SignalType
 
@@ -15,7 +15,7 @@ def open_file(path: Path, options: ReadOptions) -> Contents:
     dataset = require("pydicom", "reading DICOM").dcmread(path)
     groups = list(dataset.get("WaveformSequence", ()))
     if not groups:
-        raise ValueError("it holds no waveform")
+        raise InputError("it holds no waveform")
     original = [group for group in groups if group.get("WaveformOriginality") == "ORIGINAL"]
     fallback = SignalType.ECG if dataset.get("Modality") == "ECG" else SignalType.GENERIC
     channels, rows = [], []
@@ -25,7 +25,9 @@ def open_file(path: Path, options: ReadOptions) -> Contents:
             units = definition.get("ChannelSensitivityUnitsSequence")
             name = definition.ChannelSourceSequence[0].CodeMeaning
             unit = units[0].CodeValue if units else None
-            channels.append(Channel(name, unit, float(group.SamplingFrequency), len(counts), fallback))
+            channels.append(
+                Channel(name, unit, float(group.SamplingFrequency), len(counts), fallback)
+            )
             rows.append(_scaled(counts, definition, group.get("WaveformPaddingValue")))
     return Contents(channels, from_rows(rows))
 
@@ -34,9 +36,16 @@ def _raw_samples(group: Any) -> np.ndarray:
     from pydicom import Dataset
     from pydicom.waveforms import multiplex_array
 
-    needed = group.NumberOfWaveformSamples * group.NumberOfWaveformChannels * group.WaveformBitsAllocated // 8
+    needed = (
+        group.NumberOfWaveformSamples
+        * group.NumberOfWaveformChannels
+        * group.WaveformBitsAllocated
+        // 8
+    )
     if len(group.WaveformData) < needed:
-        raise ValueError(f"it is truncated: the waveform has {len(group.WaveformData)} of its {needed} bytes")
+        raise InputError(
+            f"it is truncated: the waveform has {len(group.WaveformData)} of its {needed} bytes"
+        )
     holder = Dataset()
     holder.WaveformSequence = [group]
     return multiplex_array(holder, 0, as_raw=True)

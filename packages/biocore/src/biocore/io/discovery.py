@@ -7,6 +7,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from biocore.errors import InputError
+
 _TEXT = "text.reader"
 _SUFFIXES = {
     _TEXT: (".csv", ".tsv", ".txt", ".asc"),
@@ -18,13 +20,15 @@ _SUFFIXES = {
     "muse": (".xml",),
 }
 FORMATS = {suffix: module for module, suffixes in _SUFFIXES.items() for suffix in suffixes}
-_NEVER_RECORDINGS = re.compile(r"\..*|(readme|licen[cs]e|sha\d+sums|records|annotators)(\..*)?", re.IGNORECASE)
+_NEVER_RECORDINGS = re.compile(
+    r"\..*|(readme|licen[cs]e|sha\d+sums|records|annotators)(\..*)?", re.IGNORECASE
+)
 
 
 def local_path(given: str | os.PathLike[str]) -> Path:
     """Return the file to open: the path itself, or the header if it is a WFDB record's bare name or signal file."""
     if re.match(r"\w{2,}://", str(given)):
-        raise ValueError(f"{given}: only local files are read")
+        raise InputError(f"{given}: only local files are read")
     path = Path(given)
     if path.suffix.lower() in (".dat", ".mat") or not path.is_file():
         stem = path.with_suffix("") if path.suffix.lower() in (".dat", ".mat") else path
@@ -41,8 +45,10 @@ def format_of(path: Path) -> str:
     if module := _format(path.name):
         return module
     if path.suffix.lower() == ".dat":
-        raise ValueError(f"its WFDB header {path.stem}.hea is missing")
-    raise ValueError(f"the suffix {path.suffix!r} is not one of {', '.join(FORMATS)} (text may also end in .gz)")
+        raise InputError(f"its WFDB header {path.stem}.hea is missing")
+    raise InputError(
+        f"the suffix {path.suffix!r} is not one of {', '.join(FORMATS)} (text may also end in .gz)"
+    )
 
 
 def find_recordings(
@@ -59,11 +65,15 @@ def find_recordings(
             matches = list(_walk(Path(given), on_skip))
         elif re.search(r"[*?\[]", given) and not Path(given).exists():
             hits = sorted(map(Path, glob.glob(given, recursive=True)))  # noqa: PTH207 (the pattern may be absolute)
-            matches = find_recordings((hit for hit in hits if hit.is_dir() or _format(hit.name)), on_skip)
+            matches = find_recordings(
+                (hit for hit in hits if hit.is_dir() or _format(hit.name)), on_skip
+            )
         else:
             matches = [str(local_path(given))]
         if not matches:
-            raise ValueError(f"{given}: no recordings found; the suffixes read are {', '.join(FORMATS)}")
+            raise InputError(
+                f"{given}: no recordings found; the suffixes read are {', '.join(FORMATS)}"
+            )
         found += matches
     return list(dict.fromkeys(found))
 
@@ -75,11 +85,19 @@ def _format(name: str) -> str | None:
 
 
 def _walk(folder: Path, on_skip: Callable[[str], None]) -> Iterator[str]:
-    entries = sorted((e for e in os.scandir(folder) if not _NEVER_RECORDINGS.fullmatch(e.name)), key=_natural_order)
+    entries = sorted(
+        (e for e in os.scandir(folder) if not _NEVER_RECORDINGS.fullmatch(e.name)),
+        key=_natural_order,
+    )
     below = [
-        path for entry in entries if entry.is_dir(follow_symlinks=False) for path in _walk(folder / entry.name, on_skip)
+        path
+        for entry in entries
+        if entry.is_dir(follow_symlinks=False)
+        for path in _walk(folder / entry.name, on_skip)
     ]
-    files = {entry.name: kind for entry in entries if (kind := _format(entry.name)) and entry.is_file()}
+    files = {
+        entry.name: kind for entry in entries if (kind := _format(entry.name)) and entry.is_file()
+    }
     records = {name.rpartition(".")[0] for name, kind in files.items() if kind == "wfdb"}
     segments = {segment for record in records for segment in _segments(folder / f"{record}.hea")}
     describes_below = not records and any(path.endswith(".hea") for path in below)
@@ -107,5 +125,7 @@ def _segments(header: Path) -> list[str]:
 
 def header_fields(header: Path) -> list[list[str]]:
     """Split the lines of a WFDB header, without its comments, into fields."""
-    lines = (line.split() for line in header.read_text(encoding="utf-8", errors="replace").splitlines())
+    lines = (
+        line.split() for line in header.read_text(encoding="utf-8", errors="replace").splitlines()
+    )
     return [fields for fields in lines if fields and not fields[0].startswith("#")]

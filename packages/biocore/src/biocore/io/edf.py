@@ -15,6 +15,7 @@ from typing import Any
 import edfio
 import numpy as np
 
+from biocore.errors import InputError
 from biocore.io.contents import Channel, Contents, ReadOptions, from_rows
 from biocore.io.limits import MOST_CHANNELS, check_gaps
 from biocore.io.timeline import Timeline
@@ -32,7 +33,10 @@ class _File:
 
     @property
     def n_records(self) -> int:
-        present, declared = (self.path.stat().st_size - len(self.header)) // sum(self.sizes), self.declared
+        present, declared = (
+            (self.path.stat().st_size - len(self.header)) // sum(self.sizes),
+            self.declared,
+        )
         return min(present, declared) if declared > 0 else present
 
     @property
@@ -46,7 +50,9 @@ class _File:
         with self.path.open("rb") as file:
             file.seek(len(self.header) + first * sum(self.sizes))
             file.readinto(memoryview(data)[len(self.header) :])
-        return (edfio.read_bdf if self.header[0] == 0xFF else edfio.read_edf)(data, header_encoding="latin-1")
+        return (edfio.read_bdf if self.header[0] == 0xFF else edfio.read_edf)(
+            data, header_encoding="latin-1"
+        )
 
 
 def open_file(path: Path, options: ReadOptions) -> Contents:
@@ -54,7 +60,7 @@ def open_file(path: Path, options: ReadOptions) -> Contents:
     file = _parse_header(path)
     n_records = file.n_records
     if n_records < 1:
-        raise ValueError("it is truncated: not one whole data record follows the header")
+        raise InputError("it is truncated: not one whole data record follows the header")
     edf = file.decode(0, 1)
     signals, seconds = edf.signals, edf.data_record_duration
     if not signals:
@@ -63,45 +69,65 @@ def open_file(path: Path, options: ReadOptions) -> Contents:
     sizes = [signal.samples_per_data_record for signal in signals]
     check_gaps(gaps.sum() * sum(sizes), n_records * sum(sizes))
     elapsed = np.concatenate([[0], np.cumsum(gaps)])
-    timelines = {n: Timeline.with_gaps(n_records * n, before * n, np.diff(np.rint(elapsed * n))) for n in set(sizes)}
+    timelines = {
+        n: Timeline.with_gaps(n_records * n, before * n, np.diff(np.rint(elapsed * n)))
+        for n in set(sizes)
+    }
 
     def read(indices: Sequence[int], start: int, stop: int) -> np.ndarray:
         size = sizes[indices[0]]
         return timelines[size].read(partial(_read_stored, file, size), list(indices), start, stop)
 
     channels = [
-        Channel(s.label, s.physical_dimension if _gain(s) else None, s.sampling_frequency, timelines[n].n_samples)
+        Channel(
+            s.label,
+            s.physical_dimension if _gain(s) else None,
+            s.sampling_frequency,
+            timelines[n].n_samples,
+        )
         for s, n in zip(signals, sizes, strict=True)
     ]
-    notes = [f"{s.label} has no calibration, so its values are ADC counts" for s in signals if not _gain(s)]
+    notes = [
+        f"{s.label} has no calibration, so its values are ADC counts"
+        for s in signals
+        if not _gain(s)
+    ]
     if file.declared <= 0:
-        notes.append(f"the header gives no record count; read the {n_records} whole records present")
+        notes.append(
+            f"the header gives no record count; read the {n_records} whole records present"
+        )
     elif n_records < file.declared:
         lost = (file.declared - n_records) * seconds
         notes.append(
             f"truncated: {n_records} of {file.declared} data records are whole; the last {lost:g} s are missing"
         )
-    return Contents(channels, read, _clock(edf) | {"warnings": notes}, units_key="physical_dimensions")
+    return Contents(
+        channels, read, _clock(edf) | {"warnings": notes}, units_key="physical_dimensions"
+    )
 
 
 def _parse_header(path: Path) -> _File:
     with path.open("rb") as file:
         header = file.read(256)
         if header[:1] not in (b"0", b"\xff") or not header[252:256].strip().isdigit():
-            raise ValueError("it does not start with an EDF or BDF header")
+            raise InputError("it does not start with an EDF or BDF header")
         n = int(header[252:256])
         header += file.read(256 * min(n, MOST_CHANNELS))
     if len(header) < 256 * (n + 1):
-        raise ValueError(f"its header is truncated, or its count of {n} signals is wrong")
+        raise InputError(f"its header is truncated, or its count of {n} signals is wrong")
     width = 3 if header[0] == 0xFF else 2
     labels = [header[256 + 16 * i : 272 + 16 * i].strip() for i in range(n)]
     counts = [header[256 + 216 * n + 8 * i : 264 + 216 * n + 8 * i].strip() for i in range(n)]
     if not n or not all(count.isdigit() and int(count) for count in counts):
-        raise ValueError("its header is corrupt: the samples per data record are not positive numbers")
+        raise InputError(
+            "its header is corrupt: the samples per data record are not positive numbers"
+        )
     return _File(path, header, labels, [width * int(count) for count in counts])
 
 
-def _read_stored(file: _File, size: int, indices: Sequence[int], start: int, stop: int) -> np.ndarray:
+def _read_stored(
+    file: _File, size: int, indices: Sequence[int], start: int, stop: int
+) -> np.ndarray:
     out = np.empty((len(indices), stop - start))
     last, step = -(-stop // size), max(1, _BYTES_PER_READ // sum(file.sizes))
     for first in range(start // size, last, step):
@@ -139,11 +165,13 @@ def _gaps(file: _File, seconds: float) -> tuple[np.ndarray, np.ndarray]:
         for record in range(file.n_records):
             stream.seek(at + record * sum(file.sizes))
             if not (stamp := re.match(rb"[+-]\d+(\.\d*)?", stream.read(32))):
-                raise ValueError(f"data record {record + 1} has no time stamp")
+                raise InputError(f"data record {record + 1} has no time stamp")
             onsets.append(float(stamp[0]))
     gaps = np.diff(onsets) / seconds - 1
     if (gaps < -0.01).any():
-        raise ValueError(f"data record {np.argmax(gaps < -0.01) + 2} starts before the one before it ends")
+        raise InputError(
+            f"data record {np.argmax(gaps < -0.01) + 2} starts before the one before it ends"
+        )
     after = np.flatnonzero(gaps > 1e-4)
     return after + 1, gaps[after]
 
@@ -154,6 +182,6 @@ def _clock(edf: Any) -> dict[str, Any]:
     try:
         clock["start_time"] = edf.starttime
         clock["start_time"] = datetime.datetime.combine(edf.startdate, edf.starttime)
-    except (ValueError, IndexError):
+    except ValueError, IndexError:
         pass
     return clock

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from biocore.errors import InputError
 from biocore.io.contents import refusing
 
 
@@ -17,9 +18,14 @@ def read_list(path: Path, required: Sequence[str]) -> pd.DataFrame:
     """
     with refusing(path):
         with path.open(encoding="utf-8-sig", errors="replace") as file:
-            header = next(((i, sep) for i, line in enumerate(file) if (sep := _separator(line, required))), None)
+            header = next(
+                ((i, sep) for i, line in enumerate(file) if (sep := _separator(line, required))),
+                None,
+            )
             if header is None:
-                raise ValueError(f"it needs a header with the columns {', '.join(required)}, and to be UTF-8 text")
+                raise InputError(
+                    f"it needs a header with the columns {', '.join(required)}, and to be UTF-8 text"
+                )
             file.seek(0)
             for _ in range(header[0]):
                 file.readline()
@@ -35,7 +41,9 @@ def read_list(path: Path, required: Sequence[str]) -> pd.DataFrame:
             )
         table = table.rename(columns=_plain).fillna("").apply(lambda column: column.str.strip())
         if table.columns.has_duplicates:
-            raise ValueError(f"it has two columns named {table.columns[table.columns.duplicated()][0]!r}")
+            raise InputError(
+                f"it has two columns named {table.columns[table.columns.duplicated()][0]!r}"
+            )
         table.index += header[0] + 2
         return table[(table != "").any(axis=1)]
 
@@ -45,12 +53,12 @@ def numbers(table: pd.DataFrame, column: str, path: Path) -> np.ndarray:
     cells = table[column]
     commas = cells[cells.str.contains(",")]
     if len(commas) and commas.str.fullmatch(r"[1-9]\d{0,2},\d{3}").all():
-        raise ValueError(
+        raise InputError(
             f"{path}: line {commas.index[0]}: {commas.iloc[0]!r} may be thousands or decimals; write it without a comma"
         )
     values = pd.to_numeric(cells.str.replace(",", "."), errors="coerce")
     if (bad := cells[values.isna() & ~cells.str.lower().isin(["", "nan", "na", "n/a"])]).size:
-        raise ValueError(f"{path}: line {bad.index[0]}: {column} {bad.iloc[0]!r} is not a number")
+        raise InputError(f"{path}: line {bad.index[0]}: {column} {bad.iloc[0]!r} is not a number")
     return values.to_numpy(float)
 
 

@@ -20,7 +20,9 @@ def overview(parts: Sequence[LazyRecording]) -> pd.DataFrame:
             np.zeros((part.n_channels, 1), bool),
         )
         for start in range(0, part.n_samples, size := _VALUES_PER_BLOCK // part.n_channels):
-            absent = np.hstack([in_gap, np.isnan(part.read(start, min(start + size, part.n_samples)))])
+            absent = np.hstack(
+                [in_gap, np.isnan(part.read(start, min(start + size, part.n_samples)))]
+            )
             gaps, missing, in_gap = (
                 gaps + (absent[:, 1:] > absent[:, :-1]).sum(axis=1),
                 missing + absent[:, 1:].sum(axis=1),

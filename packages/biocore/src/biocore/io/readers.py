@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from biocore.errors import RecordingWarning
+from biocore.errors import InputError, RecordingWarning
 from biocore.io.channel_types import guess_type
 from biocore.io.contents import Channel, Contents, ReadOptions, refusing
 from biocore.io.discovery import format_of, local_path
@@ -26,7 +26,9 @@ def read_csv(
     path: PathLike, *, sample_rate: float | None = None, signal_type: Type = None, **options: Any
 ) -> Recording:
     """Read delimited text: a row per sample, a column per channel, header optional. For `options` see `ReadOptions`."""
-    return _read_one(path, "text.reader", sample_rate=sample_rate, signal_type=signal_type, **options)
+    return _read_one(
+        path, "text.reader", sample_rate=sample_rate, signal_type=signal_type, **options
+    )
 
 
 def read_numpy(
@@ -39,7 +41,12 @@ def read_numpy(
 ) -> Recording:
     """Read `.npy` or `.npz`, without ever unpickling. For `options` see `ReadOptions`."""
     return _read_one(
-        path, "arrays", sample_rate=sample_rate, signal_type=signal_type, channel_axis=channel_axis, **options
+        path,
+        "arrays",
+        sample_rate=sample_rate,
+        signal_type=signal_type,
+        channel_axis=channel_axis,
+        **options,
     )
 
 
@@ -67,10 +74,19 @@ def read_recording(
         ValueError: The file cannot be read without guessing; the message names it, the cause and any option that helps.
         OSError: The file cannot be opened.
     """
-    return _read_one(path, None, sample_rate=sample_rate, signal_type=signal_type, channel_axis=channel_axis, **options)
+    return _read_one(
+        path,
+        None,
+        sample_rate=sample_rate,
+        signal_type=signal_type,
+        channel_axis=channel_axis,
+        **options,
+    )
 
 
-def read_recordings(path: PathLike, *, sample_rate: float | None = None, **options: Any) -> tuple[Recording, ...]:
+def read_recordings(
+    path: PathLike, *, sample_rate: float | None = None, **options: Any
+) -> tuple[Recording, ...]:
     """Read any supported file as one `Recording` per rate and signal type. For `options` see `ReadOptions`."""
     parts = open_recordings(path, sample_rate=sample_rate, **options)
     _pass_on_warnings(parts[0], stacklevel=3)
@@ -85,8 +101,12 @@ def open_recordings(path: PathLike, **options: Any) -> tuple[LazyRecording, ...]
 def _read_one(path: PathLike, format_name: str | None, **options: Any) -> Recording:
     parts = _open(path, format_name, ReadOptions(**options), split_types=False)
     if len(parts) > 1:
-        rates = "; ".join(f"{', '.join(part.channel_names)} at {part.sample_rate:g} Hz" for part in parts)
-        raise ValueError(f"{path}: the rates differ ({rates}); choose with channels= or use read_recordings")
+        rates = "; ".join(
+            f"{', '.join(part.channel_names)} at {part.sample_rate:g} Hz" for part in parts
+        )
+        raise InputError(
+            f"{path}: the rates differ ({rates}); choose with channels= or use read_recordings"
+        )
     _pass_on_warnings(parts[0], stacklevel=4)
     return parts[0].load()
 
@@ -104,16 +124,24 @@ def _open(
         module = importlib.import_module(f"biocore.io.{format_name or format_of(path)}")
         contents: Contents = module.open_file(path, options)
         if not contents.channels:
-            raise ValueError("it holds no waveform, only annotations")
+            raise InputError("it holds no waveform, only annotations")
         channels = _with_unique_names(contents.channels)
-        types = [SignalType(options.signal_type or guess_type(c.name) or c.fallback_type) for c in channels]
+        types = [
+            SignalType(options.signal_type or guess_type(c.name) or c.fallback_type)
+            for c in channels
+        ]
         chosen = _chosen(channels, options.channels)
         _check_callers_rate([channels[i].rate for i in chosen], options.sample_rate)
         groups: dict[tuple[Any, ...], list[int]] = {}
         for i in chosen:
-            groups.setdefault((channels[i].rate, channels[i].n_samples, split_types and types[i]), []).append(i)
+            groups.setdefault(
+                (channels[i].rate, channels[i].n_samples, split_types and types[i]), []
+            ).append(i)
         contents = replace(contents, channels=channels)
-        return tuple(_part(path, contents, group, {types[i] for i in group}, options) for group in groups.values())
+        return tuple(
+            _part(path, contents, group, {types[i] for i in group}, options)
+            for group in groups.values()
+        )
 
 
 def _with_unique_names(channels: Sequence[Channel]) -> list[Channel]:
@@ -134,18 +162,24 @@ def _chosen(channels: Sequence[Channel], wanted: Sequence[str] | None) -> list[i
     index = {name.casefold(): i for i, name in enumerate(names)}
     wanted = [wanted] if isinstance(wanted, str) else wanted
     if missing := [name for name in wanted if name.casefold() not in index]:
-        raise ValueError(f"it has no channel {missing[0]!r}; the channels are {', '.join(names)}")
-    return list(dict.fromkeys(names.index(name) if name in names else index[name.casefold()] for name in wanted))
+        raise InputError(f"it has no channel {missing[0]!r}; the channels are {', '.join(names)}")
+    return list(
+        dict.fromkeys(
+            names.index(name) if name in names else index[name.casefold()] for name in wanted
+        )
+    )
 
 
 def _check_callers_rate(rates: Sequence[float | None], callers: float | None) -> None:
     """Formats in which the caller's rate wins have already applied it."""
     for rate in set(rates):
         if rate is None:
-            raise ValueError("it states no sample rate; give one with sample_rate= (--sample-rate)")
+            raise InputError("it states no sample rate; give one with sample_rate= (--sample-rate)")
         check_rate(rate, "its sample rate")
         if callers is not None and abs(rate - callers) > 1e-6 * rate:
-            raise ValueError(f"its header says {rate:g} Hz, but sample_rate= (--sample-rate) says {callers:g}")
+            raise InputError(
+                f"its header says {rate:g} Hz, but sample_rate= (--sample-rate) says {callers:g}"
+            )
 
 
 def _part(
@@ -156,14 +190,21 @@ def _part(
     first = round(options.start * rate)
     last = length if options.stop is None else round(min(options.stop * rate, length))
     if first and first >= length:
-        raise ValueError(f"it ends at {length / rate:g} s, before the start of {options.start:g} s")
+        raise InputError(f"it ends at {length / rate:g} s, before the start of {options.start:g} s")
 
     def read(start: int, stop: int) -> np.ndarray:
         with refusing(path):
-            return contents.read(indices, first + start, first + stop) if stop > start else np.empty((len(indices), 0))
+            return (
+                contents.read(indices, first + start, first + stop)
+                if stop > start
+                else np.empty((len(indices), 0))
+            )
 
     units = tuple(channel.unit or None for channel in channels)
-    metadata: dict[str, Any] = contents.metadata | {contents.units_key: list(units), "channel_numbers": indices}
+    metadata: dict[str, Any] = contents.metadata | {
+        contents.units_key: list(units),
+        "channel_numbers": indices,
+    }
     if first:
         metadata["start_seconds"] = first / rate
         if "start_time" in metadata:
@@ -173,8 +214,12 @@ def _part(
     return LazyRecording(read, last - first, rate, names, kind, source_name(path), metadata, units)
 
 
-def later(moment: datetime.datetime | datetime.time, seconds: float) -> datetime.datetime | datetime.time:
+def later(
+    moment: datetime.datetime | datetime.time, seconds: float
+) -> datetime.datetime | datetime.time:
     """Add seconds to a start time, which is a time of day where the file gives no date."""
     if isinstance(moment, datetime.datetime):
         return moment + datetime.timedelta(seconds=seconds)
-    return (datetime.datetime.combine(datetime.date.min, moment) + datetime.timedelta(seconds=seconds)).time()
+    return (
+        datetime.datetime.combine(datetime.date.min, moment) + datetime.timedelta(seconds=seconds)
+    ).time()

@@ -47,7 +47,11 @@ def start_of(stamp: bytes) -> datetime.datetime | datetime.time | None:
     if _ISO_DATE.match(text := _text(stamp)):
         return pd.Timestamp(text).floor("us").to_pydatetime()
     since = datetime.timedelta(microseconds=_since_midnight(text) // 1000)
-    return (datetime.datetime.min + since).time() if text.count(":") > 1 and since and not since.days else None
+    return (
+        (datetime.datetime.min + since).time()
+        if text.count(":") > 1 and since and not since.days
+        else None
+    )
 
 
 def _text(stamp: bytes) -> str:
@@ -65,7 +69,11 @@ def _since_midnight(text: str) -> int:
 @kernel
 def _read_seconds(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each row's seconds in ns, and whether anything else in it differs from the row before."""
-    seconds, changed, width = np.zeros(len(rows), np.int64), np.zeros(len(rows), np.bool_), rows.shape[1]
+    seconds, changed, width = (
+        np.zeros(len(rows), np.int64),
+        np.zeros(len(rows), np.bool_),
+        rows.shape[1],
+    )
     start = last_stop = width
     for k in range(len(rows)):
         row, last, differs = rows[k], rows[max(k - 1, 0)], k == 0
@@ -76,7 +84,11 @@ def _read_seconds(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         while stop < min(width, start + 2) and _ZERO <= row[stop] <= _NINE:
             value, stop = 10 * value + (row[stop] - _ZERO) * unit, stop + 1
         differs |= stop == start < width
-        if stop + 1 < width and (row[stop] == _POINT or row[stop] == _COMMA) and _ZERO <= row[stop + 1] <= _NINE:
+        if (
+            stop + 1 < width
+            and (row[stop] == _POINT or row[stop] == _COMMA)
+            and _ZERO <= row[stop + 1] <= _NINE
+        ):
             stop += 1
             while stop < width and _ZERO <= row[stop] <= _NINE:
                 unit //= 10

@@ -37,11 +37,15 @@ class SampleStore:
     def read(self, indices: Sequence[int], start: int, stop: int) -> np.ndarray:
         """Return samples `start` to `stop` of some channels."""
         out = np.empty((len(indices), stop - start))
-        for k in range(np.searchsorted(self._starts, start, "right") - 1, np.searchsorted(self._starts, stop)):
+        for k in range(
+            np.searchsorted(self._starts, start, "right") - 1, np.searchsorted(self._starts, stop)
+        ):
             first, last = max(start, self._starts[k]), min(stop, self._starts[k + 1])
             values = self._chunk(k)
             for row, i in zip(out, indices, strict=True):
-                row[first - start : last - start] = values[i, first - self._starts[k] : last - self._starts[k]]
+                row[first - start : last - start] = values[
+                    i, first - self._starts[k] : last - self._starts[k]
+                ]
         return out
 
     def _chunk(self, k: int) -> np.ndarray:

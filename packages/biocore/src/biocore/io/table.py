@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from biocore.errors import InputError
 from biocore.io.channel_types import guess_type
 from biocore.io.clock import Clock, seconds_per
 from biocore.io.contents import Channel, Contents, ReadOptions
@@ -18,12 +19,16 @@ from biocore.types import SignalType
 
 _LEAST_ROWS_TO_JUDGE = 50  # a shorter ramp could be a signal
 _MISSING_BYTES = np.array(MISSING, "S")
-_TIME_NAME = re.compile(r"(?i)^t$|^t[_ ]\w+$|time|zeit|^temps|tiempo|^tempo|^tijd|^date|^datum|elapsed|clock|^epoch$")
+_TIME_NAME = re.compile(
+    r"(?i)^t$|^t[_ ]\w+$|time|zeit|^temps|tiempo|^tempo|^tijd|^date|^datum|elapsed|clock|^epoch$"
+)
 _COUNTER_NAME = re.compile(
     r"(?i)(sample|row|frame|packet)s?[ _]?(#|n[or]\.?|num(ber)?|index|id|count(er)?)?"
     r"|#|n?seq\w*|index|idx|counter|unnamed: ?0|n[or]\.?"
 )
-_NO_WAVEFORM_NAME = re.compile(r"(?i)(?<![a-z])(rri?|ibi|ppi|nn|intervals?|stages?|hypnogram)(?![a-z])")
+_NO_WAVEFORM_NAME = re.compile(
+    r"(?i)(?<![a-z])(rri?|ibi|ppi|nn|intervals?|stages?|hypnogram)(?![a-z])"
+)
 
 
 @dataclass(frozen=True)
@@ -33,16 +38,18 @@ class Heading:
     names: Sequence[str]
     units: Sequence[str | None]
     rate: float | None = None
-    signals: re.Pattern[str] | None = None  # the columns that a device is known to fill with waveforms
+    signals: re.Pattern[str] | None = (
+        None  # the columns that a device is known to fill with waveforms
+    )
     fallback_type: SignalType = SignalType.GENERIC
     metadata: dict[str, Any] = field(default_factory=dict)
 
 
 def split_unit(label: str) -> tuple[str, str | None]:
     """Split `EKG [mV]`, `time (s)` or `ecg_uV` into a name and a unit."""
-    match = re.fullmatch(r"(.*\S)\s*(?:\[([^\[\]]+)\]|\(([^()\s\d]{1,8})\))", label) or re.fullmatch(
-        r"(.+)_([muµμ]V)()", label, re.IGNORECASE
-    )
+    match = re.fullmatch(
+        r"(.*\S)\s*(?:\[([^\[\]]+)\]|\(([^()\s\d]{1,8})\))", label
+    ) or re.fullmatch(r"(.+)_([muµμ]V)()", label, re.IGNORECASE)
     return (match[1], match[2] or match[3]) if match else (label, None)
 
 
@@ -52,17 +59,23 @@ def read_table(
     """Turn chunks of rows into channels. If `padded`, empty rows at the end are a spreadsheet's and are dropped."""
     chunks = (chunk for chunk in chunks if len(chunk))
     if (first := next(chunks, None)) is None:
-        raise ValueError("it holds no samples")
+        raise InputError("it holds no samples")
     signals, time, counter = _roles(first, heading)
     column = counter if time is None else time
-    clock = None if column is None else Clock(heading.names[column], heading.units[column], counts_samples=time is None)
+    clock = (
+        None
+        if column is None
+        else Clock(heading.names[column], heading.units[column], counts_samples=time is None)
+    )
     store, n_samples = SampleStore(len(signals)), 0
     for chunk in chain([first], chunks):
         columns = [values for _, values in chunk.items()]
         values = np.array([columns[i].to_numpy(np.float64, na_value=np.nan) for i in signals])
         if clock and column is not None:
             stamps = columns[column]
-            if np.isnan(values[0]).any():  # where rows carry their time, one with neither time nor sample is spacing
+            if np.isnan(
+                values[0]
+            ).any():  # where rows carry their time, one with neither time nor sample is spacing
                 kept = _is_filled(stamps) | ~np.isnan(values).all(axis=0)
                 stamps, values = stamps[kept], values[:, kept]
             if len(stamps):
@@ -74,7 +87,8 @@ def read_table(
         store.append(values)
     rate = options.sample_rate or heading.rate
     channels = [
-        Channel(heading.names[i], heading.units[i], rate, int(n_samples), heading.fallback_type) for i in signals
+        Channel(heading.names[i], heading.units[i], rate, int(n_samples), heading.fallback_type)
+        for i in signals
     ]
     contents = Contents(channels, store.read, heading.metadata)
     return clock.apply(contents) if clock else contents
@@ -84,7 +98,11 @@ def _roles(rows: pd.DataFrame, heading: Heading) -> tuple[list[int], int | None,
     """The signal columns, the best time column, and a counter that can stand in for one."""
     names, columns = heading.names, [rows.iloc[:, i] for i in range(len(heading.names))]
     numeric = [i for i, column in enumerate(columns) if column.dtype.kind in "fiu"]
-    ramps = {i: step for i in numeric if guess_type(names[i]) is None and (step := _steady_step(columns[i]))}
+    ramps = {
+        i: step
+        for i in numeric
+        if guess_type(names[i]) is None and (step := _steady_step(columns[i]))
+    }
     named_times = [
         i
         for i, name in enumerate(names)
@@ -92,7 +110,9 @@ def _roles(rows: pd.DataFrame, heading: Heading) -> tuple[list[int], int | None,
         and guess_type(name) is None
         and not (i in numeric and _falls_often(columns[i]))
     ]
-    counters = [i for i in numeric if _COUNTER_NAME.fullmatch(names[i]) and not _falls_often(columns[i])]
+    counters = [
+        i for i in numeric if _COUNTER_NAME.fullmatch(names[i]) and not _falls_often(columns[i])
+    ]
     if not names[0] and any(names) and 0 in numeric and 0 not in ramps:
         counters.append(0)  # the index that pandas and R write
     if set(numeric) - {*ramps, *named_times, *counters} and len(rows) >= _LEAST_ROWS_TO_JUDGE:
@@ -103,20 +123,26 @@ def _roles(rows: pd.DataFrame, heading: Heading) -> tuple[list[int], int | None,
     clocks = [i for i, column in enumerate(columns) if i not in numeric and _holds_times(column)]
 
     signals = [
-        i for i in numeric if i not in named_times and i not in counters and (names[i] or columns[i].notna().any())
+        i
+        for i in numeric
+        if i not in named_times and i not in counters and (names[i] or columns[i].notna().any())
     ]
     if heading.signals:
         signals = [i for i in signals if heading.signals.search(names[i])]
     has_waveform = any(guess_type(names[i]) not in (None, SignalType.GENERIC) for i in signals)
     if not has_waveform and (name := next(filter(_NO_WAVEFORM_NAME.search, names), None)):
-        raise ValueError(f"it holds no waveform: {name!r} lists beat intervals or sleep stages")
+        raise InputError(f"it holds no waveform: {name!r} lists beat intervals or sleep stages")
     if not signals:
-        raise ValueError("it holds no waveform: every column is text, a clock or a counter")
-    times = [i for i in named_times if i in numeric and columns[i].iloc[:5000].nunique() > 1] + clocks
+        raise InputError("it holds no waveform: every column is text, a clock or a counter")
+    times = [
+        i for i in named_times if i in numeric and columns[i].iloc[:5000].nunique() > 1
+    ] + clocks
     rising = [
         i
         for i in counters
-        if columns[i].dropna().is_monotonic_increasing and ramps.get(i) == 1 and columns[i].max() > 256
+        if columns[i].dropna().is_monotonic_increasing
+        and ramps.get(i) == 1
+        and columns[i].max() > 256
     ]
     return signals, next(iter(times), None), next(iter(rising), None)
 
@@ -139,9 +165,15 @@ def _falls_often(column: pd.Series) -> bool:
 def _is_filled(column: pd.Series) -> np.ndarray:
     """The text reader leaves its text as bytes, in which pandas sees nothing missing."""
     values = column.to_numpy()
-    return ~np.isin(np.asarray(values, "S"), _MISSING_BYTES) if isinstance(values[0], bytes) else ~pd.isna(values)
+    return (
+        ~np.isin(np.asarray(values, "S"), _MISSING_BYTES)
+        if isinstance(values[0], bytes)
+        else ~pd.isna(values)
+    )
 
 
 def _holds_times(column: pd.Series) -> bool:
     sample = column.iloc[:20][_is_filled(column.iloc[:20])]
-    return column.dtype.kind in "Mm" or (len(sample) > 0 and all(re.search(r"\d:\d\d", str(cell)) for cell in sample))
+    return column.dtype.kind in "Mm" or (
+        len(sample) > 0 and all(re.search(r"\d:\d\d", str(cell)) for cell in sample)
+    )

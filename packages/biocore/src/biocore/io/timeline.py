@@ -15,7 +15,7 @@ class Timeline:
     placed: np.ndarray
 
     @classmethod
-    def with_gaps(cls, n_stored: int, before: np.ndarray, lengths: np.ndarray) -> "Timeline":
+    def with_gaps(cls, n_stored: int, before: np.ndarray, lengths: np.ndarray) -> Timeline:
         """Lay out `n_stored` samples with gaps of `lengths` samples before the stored samples `before`."""
         stored = np.concatenate([[0], before, [n_stored]]).astype(np.int64)
         return cls(stored, stored[:-1] + np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64))

@@ -97,22 +97,35 @@ def simulate_ecg(
     has_p = ~wide & (rhythm not in ("af", "flutter"))
 
     vectors = _wave_vectors(axis_deg, t_mv, wide, variety, rng)
-    vectors *= 1 + 0.06 * variety * np.sin(2 * np.pi * rng.uniform(0.15, 0.35) * onset)[:, None]  # breathing
+    vectors *= (
+        1 + 0.06 * variety * np.sin(2 * np.pi * rng.uniform(0.15, 0.35) * onset)[:, None]
+    )  # breathing
     p_onset, p_length, t_onset = onset - pr_ms / 1000, p_ms / 1000, onset + qt - t_length
     shape = 1 + 0.25 * variety * rng.uniform(-1, 1, 4)
     waves = [
         _Wave(p_onset, 0.75 * p_length, vectors[0] * has_p[:, None], power=1.15 * shape[0]),
-        _Wave(p_onset + 0.3 * p_length, 0.7 * p_length, vectors[1] * has_p[:, None], power=1.15 * shape[0]),
+        _Wave(
+            p_onset + 0.3 * p_length,
+            0.7 * p_length,
+            vectors[1] * has_p[:, None],
+            power=1.15 * shape[0],
+        ),
         *(
             _Wave(onset + start * qrs, length * qrs, vector, power=power * shape[1])
-            for (start, length), vector, power in zip(_QRS_PARTS, vectors[2:5], (1.5, 2.2, 1.6), strict=True)
+            for (start, length), vector, power in zip(
+                _QRS_PARTS, vectors[2:5], (1.5, 2.2, 1.6), strict=True
+            )
         ),
         _Wave(t_onset, t_length, vectors[5], skew=1.3 * shape[2], power=1.55 * shape[3]),
     ]
     if rhythm == "paced":
         waves += _pacing(onset, sample_rate, vectors[0], variety, rng)
-    dipole = sum(_draw(time, wave) for wave in waves) + _atrial_activity(time, sample_rate, rhythm, rng)
-    st_corners = np.stack([onset + 0.6 * qrs, onset + qrs, t_onset + 0.3 * t_length, t_onset + 0.9 * t_length], axis=1)
+    dipole = sum(_draw(time, wave) for wave in waves) + _atrial_activity(
+        time, sample_rate, rhythm, rng
+    )
+    st_corners = np.stack(
+        [onset + 0.6 * qrs, onset + qrs, t_onset + 0.3 * t_length, t_onset + 0.9 * t_length], axis=1
+    )
     st_level = np.interp(time, st_corners.ravel(), np.tile([0, st_mv, st_mv, 0], len(onset)))
     dipole += st_level[:, None] * _direction(axis_deg, 20)
 
@@ -136,23 +149,36 @@ def simulate_ecg(
 
 def _direction(frontal_deg: float, forward_deg: float) -> np.ndarray:
     frontal, forward = np.radians([frontal_deg, forward_deg])
-    return np.array([np.cos(frontal) * np.cos(forward), np.sin(frontal) * np.cos(forward), np.sin(forward)])
+    return np.array(
+        [np.cos(frontal) * np.cos(forward), np.sin(frontal) * np.cos(forward), np.sin(forward)]
+    )
 
 
-def _wave_vectors(axis: float, t_mv: float, wide: np.ndarray, variety: float, rng: np.random.Generator) -> np.ndarray:
+def _wave_vectors(
+    axis: float, t_mv: float, wide: np.ndarray, variety: float, rng: np.random.Generator
+) -> np.ndarray:
     """Peak dipoles of the two atria, the three QRS parts and the T wave: (6, beats, 3)."""
 
     def draw(parts: list[tuple[float, float, float]], spread: float) -> np.ndarray:
         return np.array(
             [
-                size * np.exp(0.35 * spread * rng.normal()) * _direction(*rng.normal((frontal, forward), 22 * spread))
+                size
+                * np.exp(0.35 * spread * rng.normal())
+                * _direction(*rng.normal((frontal, forward), 22 * spread))
                 for size, frontal, forward in parts
             ]
         )
 
     atria = [(0.1, 70, 25), (0.085, 35, -25)]
     normal = draw(
-        [*atria, (0.2, axis + 180, 50), (1.25, axis, -15), (0.45, axis + 180, -55), (t_mv, axis, 20)], variety
+        [
+            *atria,
+            (0.2, axis + 180, 50),
+            (1.25, axis, -15),
+            (0.45, axis + 180, -55),
+            (t_mv, axis, 20),
+        ],
+        variety,
     )
     focus, tilt = rng.uniform(-180, 180), rng.uniform(-50, 50)
     slow = [(0.4, focus, tilt), (1.3, focus, tilt), (0.7, focus + 30, tilt), (-0.5, focus, tilt)]
@@ -160,10 +186,16 @@ def _wave_vectors(axis: float, t_mv: float, wide: np.ndarray, variety: float, rn
 
 
 def _pacing(
-    onset: np.ndarray, sample_rate: float, atria: np.ndarray, variety: float, rng: np.random.Generator
+    onset: np.ndarray,
+    sample_rate: float,
+    atria: np.ndarray,
+    variety: float,
+    rng: np.random.Generator,
 ) -> list[_Wave]:
     """A spike just before each QRS, and atria that may beat on, tracked or not, without being conducted."""
-    spike = np.tile(_direction(*rng.normal((-60, 0), 50 * variety)) * rng.uniform(0, 1.8) ** 2, (len(onset), 1))
+    spike = np.tile(
+        _direction(*rng.normal((-60, 0), 50 * variety)) * rng.uniform(0, 1.8) ** 2, (len(onset), 1)
+    )
     length = max(0.004, 1.5 / sample_rate)
     atrial_lead = rng.uniform(0.17, 0.3) + rng.choice([0, 0.25]) * rng.uniform(-1, 1, len(onset))
     return [
@@ -174,16 +206,24 @@ def _pacing(
 
 def _draw(time: np.ndarray, wave: _Wave) -> np.ndarray:
     beat = np.maximum(np.searchsorted(wave.start, time, side="right") - 1, 0)
-    phase = np.clip((time - wave.start[beat]) / np.broadcast_to(wave.length, wave.start.shape)[beat], 0, 1)
+    phase = np.clip(
+        (time - wave.start[beat]) / np.broadcast_to(wave.length, wave.start.shape)[beat], 0, 1
+    )
     return (np.abs(np.sin(np.pi * phase**wave.skew)) ** wave.power)[:, None] * wave.vector[beat]
 
 
-def _atrial_activity(time: np.ndarray, sample_rate: float, rhythm: str, rng: np.random.Generator) -> np.ndarray | float:
+def _atrial_activity(
+    time: np.ndarray, sample_rate: float, rhythm: str, rng: np.random.Generator
+) -> np.ndarray | float:
     if rhythm == "af":
         waves = [band_noise(len(time), sample_rate, 4.5, 8.5, rng) for _ in range(3)]
         return rng.uniform(0.005, 0.045) * np.stack(waves, axis=1)
     if rhythm == "flutter":
         phase = 2 * np.pi * rng.uniform(3.8, 5.5) * time
-        sawtooth = (np.sin(phase) + 0.35 * np.sin(2 * phase + rng.uniform(0, 2 * np.pi)))[:, None] * _direction(-90, 25)
-        return rng.uniform(0.04, 0.15) * (sawtooth + 0.4 * np.cos(phase)[:, None] * _direction(0, rng.uniform(-90, 90)))
+        sawtooth = (np.sin(phase) + 0.35 * np.sin(2 * phase + rng.uniform(0, 2 * np.pi)))[
+            :, None
+        ] * _direction(-90, 25)
+        return rng.uniform(0.04, 0.15) * (
+            sawtooth + 0.4 * np.cos(phase)[:, None] * _direction(0, rng.uniform(-90, 90))
+        )
     return 0.0

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from biocore.errors import InputError
 from biocore.simulation.noise import Seed, band_noise
 from biocore.types import Recording, SignalType
 
@@ -16,13 +17,20 @@ EEG_STATES = tuple(_RHYTHMS)
 
 
 def simulate_eeg(
-    duration: float = 10.0, sample_rate: float = 256.0, *, state: str = "awake", variety: float = 0.0, seed: Seed = 0
+    duration: float = 10.0,
+    sample_rate: float = 256.0,
+    *,
+    state: str = "awake",
+    variety: float = 0.0,
+    seed: Seed = 0,
 ) -> Recording:
     """Simulate one EEG channel in uV, in one of `EEG_STATES`. `variety`, 0 to 1, varies the spectrum between seeds."""
     if state not in _RHYTHMS:
-        raise ValueError(f"state must be one of {', '.join(EEG_STATES)}; got {state!r}")
+        raise InputError(f"state must be one of {', '.join(EEG_STATES)}; got {state!r}")
     rng, n = np.random.default_rng(seed), round(duration * sample_rate)
-    low, high, slope = np.array([0.5, 50, 1.4]) * np.exp(variety * rng.uniform(-1, 1, 3) * [0.9, 0.5, 0.35])
+    low, high, slope = np.array([0.5, 50, 1.4]) * np.exp(
+        variety * rng.uniform(-1, 1, 3) * [0.9, 0.5, 0.35]
+    )
     signal = 10 * band_noise(n, sample_rate, low, high, rng, slope)
     for low, high, rms, waxing in _RHYTHMS[state]:
         shift, gain = np.exp(variety * rng.uniform(-1, 1, 2) * [0.15, 0.6])

@@ -40,10 +40,21 @@ def simulate_respiration(
         expiry, steep = 0.6 + 0.2 * duty, max(0.25 / period, 0.03) * np.exp(0.7 * edge)
         upstroke = 1 - np.exp(-((phase / min(steep, 0.2)) ** 2))
         downstroke = np.exp(-((np.maximum(phase - expiry, 0) / min(steep, 0.1)) ** 2))
-        signal = depth * upstroke * downstroke * (1 - (0.12 + 0.11 * tail) * (1 - np.minimum(phase / expiry, 1)))
+        signal = (
+            depth
+            * upstroke
+            * downstroke
+            * (1 - (0.12 + 0.11 * tail) * (1 - np.minimum(phase / expiry, 1)))
+        )
     else:
         inspiry, expiry = 0.38 + 0.12 * duty, 0.42 + 0.09 * edge + 0.08 * tail
-        signal = depth * np.sin(np.pi / 2 * np.interp(phase, [0, inspiry, min(inspiry + expiry, 1)], [0, 1, 2])) ** 2
+        signal = (
+            depth
+            * np.sin(
+                np.pi / 2 * np.interp(phase, [0, inspiry, min(inspiry + expiry, 1)], [0, 1, 2])
+            )
+            ** 2
+        )
         signal += 0.05 * band_noise(len(time), sample_rate, 0.01, 0.06, rng)
     signal += 0.002 * band_noise(len(time), sample_rate, 0.1, 4, rng)
     return Recording(signal, sample_rate, ("CO2" if capnogram else "Resp",), SignalType.RESP)

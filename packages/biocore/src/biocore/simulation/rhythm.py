@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from biocore.errors import InputError
+
 RHYTHMS = ("sinus", "ectopic", "bigeminy", "af", "flutter", "paced", "vt")
 _MARGIN_SECONDS = 3.0
 
@@ -12,13 +14,17 @@ class Rhythm(NamedTuple):
     """Beats from before a recording's start to after its end."""
 
     times: np.ndarray  # of QRS onset, seconds
-    ventricular: np.ndarray  # premature or sustained beats from the ventricles: wide, with no P wave
+    ventricular: (
+        np.ndarray
+    )  # premature or sustained beats from the ventricles: wide, with no P wave
 
 
-def simulate_rhythm(duration: float, rate: float, rhythm: str, variation: float, rng: np.random.Generator) -> Rhythm:
+def simulate_rhythm(
+    duration: float, rate: float, rhythm: str, variation: float, rng: np.random.Generator
+) -> Rhythm:
     """Return beats at about `rate` per minute; `variation` is the relative SD of the normal intervals."""
     if rhythm not in RHYTHMS:
-        raise ValueError(f"rhythm must be one of {', '.join(RHYTHMS)}; got {rhythm!r}")
+        raise InputError(f"rhythm must be one of {', '.join(RHYTHMS)}; got {rhythm!r}")
     rr = 60 / rate
     index = np.arange(int(1.5 * (duration + 2 * _MARGIN_SECONDS) / rr) + 6)
     breathing = np.sin(2 * np.pi * rng.uniform(0.15, 0.3) * rr * index + rng.uniform(0, 2 * np.pi))

@@ -3,7 +3,9 @@
 from biocore.cli.app import guarded, make_app, run
 from biosqi.cli import inspecting, learning, scoring
 
-app = make_app("biosqi", "Which parts of an ECG, PPG, EEG or respiration recording are usable, and why not.")
+app = make_app(
+    "biosqi", "Which parts of an ECG, PPG, EEG or respiration recording are usable, and why not."
+)
 for _command in (
     scoring.score,
     scoring.segments,

@@ -16,7 +16,9 @@ def info(paths: options.Paths, reading: Reading) -> None:
     from biocore.io.overview import overview
 
     with each_file(
-        lambda file: (file.name, open_recordings(file.path, **asdict(reading))), find_inputs(paths), 1
+        lambda file: (file.name, open_recordings(file.path, **asdict(reading))),
+        find_inputs(paths),
+        1,
     ) as files:
         for name, parts in files:
             table = overview(parts)
@@ -27,7 +29,9 @@ def info(paths: options.Paths, reading: Reading) -> None:
                 tell("warning", f"{name}: {warning}")
 
 
-def demo(output: Annotated[Path, options.output("the report as .html")] = Path("biosqi-demo.html")) -> None:
+def demo(
+    output: Annotated[Path, options.output("the report as .html")] = Path("biosqi-demo.html"),
+) -> None:
     """Score simulated signals with known damage, and write a report."""
     from biocore.output import check_output
     from biosqi.analysis import analyze
@@ -37,10 +41,16 @@ def demo(output: Annotated[Path, options.output("the report as .html")] = Path("
     from biosqi.views.tables import summary
 
     check_output(output, (".html", ".htm"))
-    scored, totals = [(recording, analyze(recording)) for recording in demo_recordings()], RunningSummary()
+    scored, totals = (
+        [(recording, analyze(recording)) for recording in demo_recordings()],
+        RunningSummary(),
+    )
     say("Damage added to five simulated minutes:")
     for kind, artifacts in DAMAGE.items():
-        say(f"  {kind}: " + ", ".join(f"{name} at {start}-{stop} s" for name, start, stop in artifacts))
+        say(
+            f"  {kind}: "
+            + ", ".join(f"{name} at {start}-{stop} s" for name, start, stop in artifacts)
+        )
     say()
     totals.add(summary([result for _, result in scored]))
     totals.show()

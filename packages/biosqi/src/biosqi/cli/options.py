@@ -37,18 +37,22 @@ class Scoring:
     """How to score them."""
 
     window_seconds: Annotated[
-        float | None, Option("--window", metavar="SECONDS", help="By default 10, or 30 for respiration.")
+        float | None,
+        Option("--window", metavar="SECONDS", help="By default 10, or 30 for respiration."),
     ] = None
-    step_seconds: Annotated[float | None, Option("--step", metavar="SECONDS", help="By default half the window.")] = (
-        None
-    )
-    threshold: Annotated[float, Option("--threshold", metavar="SCORE", help="The least score that is usable.")] = 0.5
+    step_seconds: Annotated[
+        float | None, Option("--step", metavar="SECONDS", help="By default half the window.")
+    ] = None
+    threshold: Annotated[
+        float, Option("--threshold", metavar="SCORE", help="The least score that is usable.")
+    ] = 0.5
     model: Annotated[
-        Path | None, Option("--model", metavar="FILE", help="From biosqi fit; by default each type's own.")
+        Path | None,
+        Option("--model", metavar="FILE", help="From biosqi fit; by default each type's own."),
     ] = None
 
 
-def settings(reading: Reading, scoring: Scoring, jobs: int | None) -> "Settings":
+def settings(reading: Reading, scoring: Scoring, jobs: int | None) -> Settings:
     """Return the library's settings, refusing bad ones once and not for every file."""
     from biocore.io.contents import ReadOptions
     from biocore.types import check_rate
@@ -64,6 +68,6 @@ def settings(reading: Reading, scoring: Scoring, jobs: int | None) -> "Settings"
     return Settings(asdict(reading), asdict(scoring) | {"model": model, "n_jobs": jobs})
 
 
-def fingerprint(chosen: "Settings", **others: Any) -> dict[str, Any]:
+def fingerprint(chosen: Settings, **others: Any) -> dict[str, Any]:
     """Return everything that a resumed job must have in common with the first run."""
     return {**chosen.reading, **chosen.scoring, "n_jobs": None, **others}

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 import pandas as pd
 
 from biocore.cli.terminal import say, show_table
+from biocore.errors import InputError
 from biocore.tasks import Outcome
 
 _MOST_ROWS = 60
@@ -15,12 +16,19 @@ class RunningSummary:
 
     def __init__(self, min_usable: float | None = None) -> None:
         if min_usable is not None and not 0 <= min_usable <= 1:
-            raise ValueError(f"--min-usable is a share from 0 to 1; got {min_usable:g}")
+            raise InputError(f"--min-usable is a share from 0 to 1; got {min_usable:g}")
         self.n_channels, self.n_below = 0, 0
-        self._min_usable, self._seconds, self._usable_seconds, self._n_rows = min_usable or 0.0, 0.0, 0.0, 0
+        self._min_usable, self._seconds, self._usable_seconds, self._n_rows = (
+            min_usable or 0.0,
+            0.0,
+            0.0,
+            0,
+        )
         self._first: list[pd.DataFrame] = []
 
-    def take(self, outcomes: Iterable[Outcome], write: Callable[[pd.DataFrame], None] | None) -> Iterator[pd.DataFrame]:
+    def take(
+        self, outcomes: Iterable[Outcome], write: Callable[[pd.DataFrame], None] | None
+    ) -> Iterator[pd.DataFrame]:
         """Count and `write` each outcome's summary, and pass on its other table."""
         for outcome in outcomes:
             self.add(outcome.tables["summary"])
@@ -61,4 +69,6 @@ class RunningSummary:
         if self._n_rows > len(rows):
             say(f"... and {self._n_rows - len(rows)} more rows; --summary FILE writes them all")
         if self.n_channels > 1 and self._seconds:
-            say(f"{self._usable_seconds / self._seconds:.1%} of the signal in {self.n_channels} channels is usable")
+            say(
+                f"{self._usable_seconds / self._seconds:.1%} of the signal in {self.n_channels} channels is usable"
+            )

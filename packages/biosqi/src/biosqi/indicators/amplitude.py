@@ -34,7 +34,12 @@ def _plausibility(batch: WindowBatch) -> Columns | None:
     if (plausible := LIMITS[batch.profile.signal_type].amplitude_mv) is None:
         return None
     size = typical_rms(batch) * batch.rms * batch.millivolts
-    return {"value": size, "quality": np.where(np.isnan(size), np.nan, (size >= plausible[0]) & (size <= plausible[1]))}
+    return {
+        "value": size,
+        "quality": np.where(
+            np.isnan(size), np.nan, (size >= plausible[0]) & (size <= plausible[1])
+        ),
+    }
 
 
 CLIPPING_FLATLINE_RMS = Indicator(
@@ -42,5 +47,8 @@ CLIPPING_FLATLINE_RMS = Indicator(
 )
 DISTRIBUTION_SHAPE = Indicator("distribution_shape", "morphology_outlier", _distribution)
 AMPLITUDE_PLAUSIBILITY = Indicator(
-    "amplitude_plausibility", "implausible_amplitude", _plausibility, "it needs an ECG or EEG with a unit of voltage"
+    "amplitude_plausibility",
+    "implausible_amplitude",
+    _plausibility,
+    "it needs an ECG or EEG with a unit of voltage",
 )

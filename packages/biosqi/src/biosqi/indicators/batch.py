@@ -17,11 +17,11 @@ Shared = TypeVar("Shared", bound=Callable[..., Any])
 TINY = 1e-12  # of a window's unit power: keeps ratios finite when a band is empty
 
 
-def shared(function: Shared) -> Shared:
+def shared[Shared: Callable[..., Any]](function: Shared) -> Shared:
     """Compute `function(batch, *arguments)` once per batch."""
 
     @wraps(function)
-    def once(batch: "WindowBatch", *arguments: Any) -> Any:
+    def once(batch: WindowBatch, *arguments: Any) -> Any:
         key = (function, arguments)
         if key not in batch.memo:
             batch.memo[key] = function(batch, *arguments)
@@ -40,14 +40,23 @@ class WindowBatch:
         millivolts: Per row, the mV in one of its units; NaN where that is unknown.
     """
 
-    def __init__(self, rows: np.ndarray, sample_rate: float, profile: SignalProfile, millivolts: np.ndarray) -> None:
-        self.sample_rate, self.profile, self.millivolts = check_rate(sample_rate), profile, millivolts
+    def __init__(
+        self, rows: np.ndarray, sample_rate: float, profile: SignalProfile, millivolts: np.ndarray
+    ) -> None:
+        self.sample_rate, self.profile, self.millivolts = (
+            check_rate(sample_rate),
+            profile,
+            millivolts,
+        )
         self.n_rows, self.n_samples = rows.shape
         self.seconds = self.n_samples / sample_rate
         self.memo: dict[Any, Any] = {}
 
         limits = LIMITS[profile.signal_type]
-        hold, flat = (max(6, round(seconds * sample_rate)) for seconds in (limits.hold_seconds, limits.flat_seconds))
+        hold, flat = (
+            max(6, round(seconds * sample_rate))
+            for seconds in (limits.hold_seconds, limits.flat_seconds)
+        )
         self.marks, self.counts, extremes = samples.mark_faults(
             rows, hold, flat, profile.signal_type is SignalType.RESP
         )
@@ -64,7 +73,9 @@ class WindowBatch:
     def band_powers(self, edges: tuple[float, ...]) -> np.ndarray:
         """Return the share of each row's variance between successive `edges` in Hz, as (rows, bands)."""
         # `take` keeps rows contiguous, so that later sums round the same way for any number of rows.
-        below = self._power_below.take(_bins(edges, self.resolution, self.spectrum.shape[1]), axis=1)
+        below = self._power_below.take(
+            _bins(edges, self.resolution, self.spectrum.shape[1]), axis=1
+        )
         return below[:, 1:] - below[:, :-1]
 
     def power(self, low: float, high: float) -> np.ndarray:

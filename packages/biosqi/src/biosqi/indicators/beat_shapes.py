@@ -27,7 +27,11 @@ def spacing(peaks: np.ndarray, n: int, rate: float) -> np.ndarray:
     Logs of the median in seconds and, against it, of the shortest, the longest and the longest silence; then roots of
     the mean and the median relative change from one to the next.
     """
-    out, intervals, changes = np.zeros((len(peaks), 6)), np.empty(peaks.shape[1]), np.empty(peaks.shape[1])
+    out, intervals, changes = (
+        np.zeros((len(peaks), 6)),
+        np.empty(peaks.shape[1]),
+        np.empty(peaks.shape[1]),
+    )
     for row in range(len(peaks)):
         count, change = 0, 0.0
         while count + 1 < peaks.shape[1] and peaks[row, count + 1] >= 0:
@@ -42,13 +46,21 @@ def spacing(peaks: np.ndarray, n: int, rate: float) -> np.ndarray:
         silence = max(intervals[count - 1], peaks[row, 0], n - peaks[row, count])
         out[row, 0], out[row, 1] = np.log(usual / rate), np.log(intervals[0] / usual)
         out[row, 2], out[row, 3] = np.log(intervals[count - 1] / usual), np.log(silence / usual)
-        out[row, 4], out[row, 5] = np.sqrt(change / count / usual), np.sqrt(_median(changes, count) / usual)
+        out[row, 4], out[row, 5] = (
+            np.sqrt(change / count / usual),
+            np.sqrt(_median(changes, count) / usual),
+        )
     return out
 
 
 @kernel
 def _cut_beats(
-    x: np.ndarray, times: np.ndarray, before: float, after: float, beats: np.ndarray, sizes: np.ndarray
+    x: np.ndarray,
+    times: np.ndarray,
+    before: float,
+    after: float,
+    beats: np.ndarray,
+    sizes: np.ndarray,
 ) -> int:
     """Fill `beats` with each whole beat at zero mean and unit length, and `sizes` with their log sizes."""
     count, step = 0, (before + after) / (_POINTS - 1)
@@ -80,7 +92,9 @@ def _dot(beats: np.ndarray, a: int, b: int) -> np.floating:
 
 
 @kernel
-def likeness(rows: np.ndarray, times: np.ndarray, before: np.ndarray, after: np.ndarray) -> np.ndarray:
+def likeness(
+    rows: np.ndarray, times: np.ndarray, before: np.ndarray, after: np.ndarray
+) -> np.ndarray:
     """Describe how alike each row's beats are, from `before` to `after` samples around their `times`, as (rows, 10).
 
     The mean correlation with the template. Log distances from the template (median, largest) and from each beat's most
@@ -112,7 +126,13 @@ def likeness(rows: np.ndarray, times: np.ndarray, before: np.ndarray, after: np.
         for a in range(n):
             mean_twin, out[row, 9] = mean_twin + twin[a] / n, out[row, 9] + size_gap[a] / n
         usual_apart, usual_twin, usual_size = _median(apart, n), _median(twin, n), _median(sizes, n)
-        for k, distance in enumerate((usual_apart, apart[n - 1], usual_twin, mean_twin, twin[n - 2], twin[n - 1])):
+        for k, distance in enumerate(
+            (usual_apart, apart[n - 1], usual_twin, mean_twin, twin[n - 2], twin[n - 1])
+        ):
             out[row, 1 + k] = np.log(max(distance, 0.0) + 0.003)
-        out[row, 0], out[row, 7], out[row, 8] = length / n, sizes[n - 1] - usual_size, usual_size - sizes[0]
+        out[row, 0], out[row, 7], out[row, 8] = (
+            length / n,
+            sizes[n - 1] - usual_size,
+            usual_size - sizes[0],
+        )
     return out

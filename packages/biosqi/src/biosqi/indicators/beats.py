@@ -24,7 +24,9 @@ _SPANS = {
 @shared
 def agreement(batch: WindowBatch) -> np.ndarray:
     """Return (rows, 3): each detector's count of peaks, and the F1 score of one against the other."""
-    return _agreement(prominence_peaks(batch), energy_peaks(batch), _TOLERANCE_SECONDS * upright(batch)[1])
+    return _agreement(
+        prominence_peaks(batch), energy_peaks(batch), _TOLERANCE_SECONDS * upright(batch)[1]
+    )
 
 
 @shared
@@ -32,12 +34,17 @@ def beat_descriptors(batch: WindowBatch) -> np.ndarray:
     """Return (rows, 26): `likeness` for the core and the whole of the beats, then `spacing`."""
     kind = batch.profile.signal_type
     waveform, rate = batch.filtered(*COPIES[kind].bands[0], COPIES[kind].rate)
-    guide, peaks = (upright(batch)[0], energy_peaks(batch)) if kind is SignalType.ECG else slope_peaks(batch)
+    guide, peaks = (
+        (upright(batch)[0], energy_peaks(batch)) if kind is SignalType.ECG else slope_peaks(batch)
+    )
     times, intervals = refine(guide, peaks), spacing(peaks, waveform.shape[1], rate)
     spans, longest = _SPANS[kind]
     usual = np.minimum(np.exp(intervals[:, 0]), longest) * rate
     return np.hstack(
-        [*(likeness(waveform, times, usual * before, usual * after) for before, after in spans), intervals]
+        [
+            *(likeness(waveform, times, usual * before, usual * after) for before, after in spans),
+            intervals,
+        ]
     )
 
 

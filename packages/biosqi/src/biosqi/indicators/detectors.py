@@ -55,27 +55,42 @@ def prominence_peaks(batch: WindowBatch) -> np.ndarray:
 def slope_peaks(batch: WindowBatch) -> tuple[np.ndarray, np.ndarray]:
     """Return the integrated squared slope (after Pan and Tompkins) and its peaks."""
     copy, rate = upright(batch)
-    settings, rising_only = _SETTINGS[batch.profile.signal_type], batch.profile.signal_type is not SignalType.ECG
-    energy = _slope_energy(copy, max(1, round(settings.integration_seconds * rate / 2)), rising_only)
-    return energy, find_peaks(energy, settings.energy_share * _local_level(batch, energy), _least_distance(batch, rate))
+    settings, rising_only = (
+        _SETTINGS[batch.profile.signal_type],
+        batch.profile.signal_type is not SignalType.ECG,
+    )
+    energy = _slope_energy(
+        copy, max(1, round(settings.integration_seconds * rate / 2)), rising_only
+    )
+    return energy, find_peaks(
+        energy, settings.energy_share * _local_level(batch, energy), _least_distance(batch, rate)
+    )
 
 
 @shared
 def energy_peaks(batch: WindowBatch) -> np.ndarray:
     """Return the slope's peaks, snapped to the signal's extremum."""
     copy, rate = upright(batch)
-    return snap_to_maximum(copy, slope_peaks(batch)[1], round(_SETTINGS[batch.profile.signal_type].snap_seconds * rate))
+    return snap_to_maximum(
+        copy, slope_peaks(batch)[1], round(_SETTINGS[batch.profile.signal_type].snap_seconds * rate)
+    )
 
 
 def _least_distance(batch: WindowBatch, rate: float) -> int:
-    expected = batch.profile.expected_rate_bpm or PROFILES[batch.profile.signal_type].expected_rate_bpm or (0, 220)
+    expected = (
+        batch.profile.expected_rate_bpm
+        or PROFILES[batch.profile.signal_type].expected_rate_bpm
+        or (0, 220)
+    )
     return max(1, int(0.95 * rate * 60 / expected[1]))
 
 
 def _local_level(batch: WindowBatch, rows: np.ndarray) -> np.ndarray:
     """Each part's maximum, held near the typical one so that neither a spike nor a pause sets the threshold."""
     parts = max(1, round(batch.seconds / _SETTINGS[batch.profile.signal_type].part_seconds))
-    maxima = np.maximum.reduceat(rows, np.arange(parts) * rows.shape[1] // parts, axis=1).astype(np.float64)
+    maxima = np.maximum.reduceat(rows, np.arange(parts) * rows.shape[1] // parts, axis=1).astype(
+        np.float64
+    )
     typical = np.sort(maxima, axis=1)[:, (parts - 1) // 2, None]
     return np.minimum(np.maximum(maxima, 0.6 * typical), typical)
 

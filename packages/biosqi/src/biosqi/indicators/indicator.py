@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from biocore.errors import InputError
 from biosqi.indicators.batch import WindowBatch, shared
 from biosqi.indicators.samples import MISSING
 
@@ -29,7 +30,7 @@ class IndicatorResult:
 
     def __post_init__(self) -> None:
         if self.quality is not None and not 0 <= self.quality <= 1:
-            raise ValueError(f"quality must lie in [0, 1]; got {self.quality!r}")
+            raise InputError(f"quality must lie in [0, 1]; got {self.quality!r}")
 
 
 @dataclass(frozen=True)
@@ -63,25 +64,40 @@ class Indicator:
     def result(self, row: Mapping[str, float]) -> IndicatorResult:
         """Build the object from one row of the columns of all indicators."""
         prefix = f"{self.name}."
-        own = {key.removeprefix(prefix): number for key, number in row.items() if key.startswith(prefix)}
+        own = {
+            key.removeprefix(prefix): number
+            for key, number in row.items()
+            if key.startswith(prefix)
+        }
         value, quality = own.pop("value", np.nan), own.pop("quality", np.nan)
         if np.isnan(quality):
             reason = REASONS[int(row["reason"])] if f"{prefix}value" in row else ""
-            return IndicatorResult(self.name, None, None, self.artifact, valid=False, reason=reason or self.needs)
-        numbers = {key: int(number) if key.endswith(("_count", "_samples")) else number for key, number in own.items()}
+            return IndicatorResult(
+                self.name, None, None, self.artifact, valid=False, reason=reason or self.needs
+            )
+        numbers = {
+            key: int(number) if key.endswith(("_count", "_samples")) else number
+            for key, number in own.items()
+        }
         return IndicatorResult(self.name, value, quality, self.artifact, self.explain(numbers))
 
 
 @shared
 def fault_codes(batch: WindowBatch) -> np.ndarray:
     """Return each row's index into `REASONS`."""
-    return np.where(batch.n_samples - batch.counts[:, MISSING] < LEAST_SAMPLES, 1, 2 * (batch.rms == 0))
+    return np.where(
+        batch.n_samples - batch.counts[:, MISSING] < LEAST_SAMPLES, 1, 2 * (batch.rms == 0)
+    )
 
 
 @shared
 def _discount(batch: WindowBatch, judges_constants: bool) -> np.ndarray:
     """What a quality is multiplied by: the share of samples present, or NaN where it would mean nothing."""
-    return np.where(fault_codes(batch) == 1 if judges_constants else fault_codes(batch) > 0, np.nan, 1 - batch.missing)
+    return np.where(
+        fault_codes(batch) == 1 if judges_constants else fault_codes(batch) > 0,
+        np.nan,
+        1 - batch.missing,
+    )
 
 
 def ramp(value: np.ndarray, bad: float, good: float) -> np.ndarray:

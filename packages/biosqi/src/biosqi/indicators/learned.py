@@ -41,14 +41,18 @@ class Network:
     outputs: tuple[str, ...]
 
     @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "Network":
+    def from_dict(cls, stored: dict[str, Any]) -> Network:
         """Rebuild from the JSON form."""
-        arrays = {key: np.array(value, np.float32) for key, value in stored.items() if key != "outputs"}
+        arrays = {
+            key: np.array(value, np.float32) for key, value in stored.items() if key != "outputs"
+        }
         return cls(**arrays, outputs=tuple(stored["outputs"]))
 
     def __call__(self, inputs: np.ndarray) -> np.ndarray:
         """Return the logits, (rows, outputs)."""
-        return _forward(inputs, self.hidden_weights, self.hidden_bias, self.output_weights, self.output_bias)
+        return _forward(
+            inputs, self.hidden_weights, self.hidden_bias, self.output_weights, self.output_bias
+        )
 
 
 @shared
@@ -59,12 +63,21 @@ def descriptors(batch: WindowBatch) -> np.ndarray:
     signal = powers[:, 2:-1].sum(axis=1, keepdims=True) + TINY
     # Noise above the band matters only once it rivals the signal; below that it would just tell the file's rate.
     beyond = np.log1p(np.column_stack([powers[:, -1:] / signal, mains_to_signal(batch)]))
-    parts = [np.log(powers[:, :-1] / signal + 1e-4), beyond, texture(batch), best_repeat(batch)[0][:, None]]
+    parts = [
+        np.log(powers[:, :-1] / signal + 1e-4),
+        beyond,
+        texture(batch),
+        best_repeat(batch)[0][:, None],
+    ]
     if kind is SignalType.GENERIC:
         eighths = batch.band_powers(tuple(_SHARES_OF_NYQUIST * batch.sample_rate / 2))
         parts.append(np.log(eighths / (eighths.sum(axis=1, keepdims=True) + TINY) + 1e-4))
     elif kind is not SignalType.EEG:
-        parts += [beat_descriptors(batch), agreement(batch)[:, 2:], np.log1p(agreement(batch)[:, :2] / batch.seconds)]
+        parts += [
+            beat_descriptors(batch),
+            agreement(batch)[:, 2:],
+            np.log1p(agreement(batch)[:, :2] / batch.seconds),
+        ]
     if kind in (SignalType.PPG, SignalType.RESP):
         parts.append(rhythm_descriptors(batch))
     return np.clip(np.hstack(parts), -20, 20).astype(np.float32)
@@ -73,7 +86,9 @@ def descriptors(batch: WindowBatch) -> np.ndarray:
 @cache
 def networks(signal_type: SignalType) -> dict[str, Network]:
     """Return the shipped `trust` and `cause` networks of a type."""
-    stored = json.loads((files("biosqi") / "models" / f"{signal_type.value}_networks.json").read_bytes())
+    stored = json.loads(
+        (files("biosqi") / "models" / f"{signal_type.value}_networks.json").read_bytes()
+    )
     return {name: Network.from_dict(stored[name]) for name in ("trust", "cause")}
 
 
@@ -89,7 +104,11 @@ def _trust(batch: WindowBatch) -> Columns:
 
 @kernel
 def _forward(
-    inputs: np.ndarray, weights: np.ndarray, bias: np.ndarray, output_weights: np.ndarray, output_bias: np.ndarray
+    inputs: np.ndarray,
+    weights: np.ndarray,
+    bias: np.ndarray,
+    output_weights: np.ndarray,
+    output_bias: np.ndarray,
 ) -> np.ndarray:
     """Not a matrix product, whose rounding would depend on how many rows happen to share the batch."""
     out, hidden = np.empty((len(inputs), len(output_bias))), np.empty(len(bias), np.float32)
@@ -103,7 +122,9 @@ def _forward(
         for k in range(len(output_bias)):
             total = output_bias[k]
             for unit in range(len(bias)):
-                total += output_weights[k, unit] * (hidden[unit] if hidden[unit] > 0 else np.float32(0.0))
+                total += output_weights[k, unit] * (
+                    hidden[unit] if hidden[unit] > 0 else np.float32(0.0)
+                )
             out[row, k] = total
     return out
 

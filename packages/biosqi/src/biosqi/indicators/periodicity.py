@@ -16,7 +16,9 @@ def best_repeat(batch: WindowBatch) -> tuple[np.ndarray, np.ndarray]:
     """Return the height of the best autocorrelation peak at the expected rates, and its lag in seconds (0 for none)."""
     slowest, fastest = (bpm / 60 for bpm in batch.profile.expected_rate_bpm or _ANY_RATE_BPM)
     copy, rate = batch.filtered(0.8 * slowest, 3 * fastest, _SAMPLES_PER_FASTEST_CYCLE * fastest)
-    height, lag = _best_peaks(copy, max(2, int(rate / fastest)), min(round(rate / slowest), int(0.7 * copy.shape[1])))
+    height, lag = _best_peaks(
+        copy, max(2, int(rate / fastest)), min(round(rate / slowest), int(0.7 * copy.shape[1]))
+    )
     return height, lag / rate
 
 
@@ -43,7 +45,9 @@ def _best_peaks(rows: np.ndarray, shortest: int, longest: int) -> tuple[np.ndarr
             later, product = x[lag:], np.float32(0.0)
             for i in range(len(later)):
                 product += x[i] * later[i]
-            correlation[lag] = product / (np.sqrt(energy[n - lag] * (energy[n] - energy[lag])) + 1e-20)
+            correlation[lag] = product / (
+                np.sqrt(energy[n - lag] * (energy[n] - energy[lag])) + 1e-20
+            )
         trough = 1.0
         for lag in range(2, longest + 1):
             before, here, after = correlation[lag - 1], correlation[lag], correlation[lag + 1]

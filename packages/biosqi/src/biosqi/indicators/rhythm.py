@@ -68,7 +68,11 @@ def _levelled_slope(rows: np.ndarray, reach: int) -> np.ndarray:
 def _strongest_line(power: np.ndarray, low: int, high: int) -> np.ndarray:
     """The power's share in the best line, in the best with its overtone and in the next best such; the second's bin."""
     n = power.shape[1]
-    out, below, scores = np.zeros((len(power), 4)), np.zeros(2 * max(n, high) + 2 * _PADDING), np.zeros(high + 1)
+    out, below, scores = (
+        np.zeros((len(power), 4)),
+        np.zeros(2 * max(n, high) + 2 * _PADDING),
+        np.zeros(high + 1),
+    )
     for row in range(len(power)):
         for k in range(len(below) - 1):
             below[k + 1] = below[k] + (power[row, k] if k < n else 0.0)

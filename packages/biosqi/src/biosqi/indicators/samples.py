@@ -11,7 +11,9 @@ _CONTEXT = 12  # samples on each side of a constant run that tell a dropout from
 
 
 @kernel
-def mark_faults(rows: np.ndarray, hold: int, flat: int, both_rails: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def mark_faults(
+    rows: np.ndarray, hold: int, flat: int, both_rails: bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return a mark per sample, the count of each mark per row, and each row's lowest and highest value.
 
     Missing samples become NaN in place. `hold` and `flat` are `Limits.hold_seconds` and `flat_seconds` in samples.
@@ -70,7 +72,13 @@ def _count_at_rail(x: np.ndarray, rail: float, inwards: float) -> int:
 
 @kernel
 def _mark_constant_runs(
-    x: np.ndarray, marks: np.ndarray, counts: np.ndarray, hold: int, flat: int, low: float, high: float
+    x: np.ndarray,
+    marks: np.ndarray,
+    counts: np.ndarray,
+    hold: int,
+    flat: int,
+    low: float,
+    high: float,
 ) -> None:
     n, stride, i = len(x), max(1, min(hold, flat) // 2), 0
     while i < n:
@@ -108,7 +116,11 @@ def _is_dropout(x: np.ndarray, start: int, stop: int) -> bool:
             largest = 0.0
             for k in range(1, _CONTEXT + 1):
                 step = x[edge + direction * (k + 1)] - x[edge + direction * k]
-                repeats, turns, seen = repeats + (step == 0), turns + (step * previous < 0), seen + 1
+                repeats, turns, seen = (
+                    repeats + (step == 0),
+                    turns + (step * previous < 0),
+                    seen + 1,
+                )
                 largest = max(largest, abs(step)) if k <= 3 else largest
                 previous = step
             jumps |= abs(first) > 3 * largest > 0
@@ -131,7 +143,12 @@ def marked_stretches(marks: np.ndarray) -> np.ndarray:
             stop = start + 1
             while stop < n and marks[row, stop] == marks[row, start]:
                 stop += 1
-            found[count, 0], found[count, 1], found[count, 2], found[count, 3] = row, start, stop, marks[row, start]
+            found[count, 0], found[count, 1], found[count, 2], found[count, 3] = (
+                row,
+                start,
+                stop,
+                marks[row, start],
+            )
             count += 1
     return found
 
@@ -168,7 +185,11 @@ def standardise(rows: np.ndarray, extremes: np.ndarray, out: np.ndarray) -> np.n
             d = (x[i] - mean) * scale
             m2, m3, m4 = m2 + d * d, m3 + d * d * d, m4 + d * d * d * d
         rms = np.sqrt(m2 / n)
-        moments[row, 0], moments[row, 1], moments[row, 2] = rms * span, m3 / n / rms**3, m4 / n / rms**4
+        moments[row, 0], moments[row, 1], moments[row, 2] = (
+            rms * span,
+            m3 / n / rms**3,
+            m4 / n / rms**4,
+        )
         scale /= rms
         for i in range(n):
             y[i] = (x[i] - mean) * scale

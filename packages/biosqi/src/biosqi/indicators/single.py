@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from biocore import SignalType
+from biocore.errors import InputError
 from biocore.units import millivolts_per
 from biosqi.indicators import amplitude, beats, detectors, periodicity, spectral
 from biosqi.indicators.batch import WindowBatch
@@ -44,7 +45,9 @@ def line_noise_ratio(values: ArrayLike, sample_rate: float) -> IndicatorResult:
     return _one(spectral.LINE_NOISE_RATIO, values, sample_rate)
 
 
-def clipping_flatline_rms(values: ArrayLike, *, sample_rate: float | None = None) -> IndicatorResult:
+def clipping_flatline_rms(
+    values: ArrayLike, *, sample_rate: float | None = None
+) -> IndicatorResult:
     """The RMS about the mean, with the clipped and flat shares. With no rate the window is taken to last 10 s."""
     rate = sample_rate or max(np.size(values), 1) / _USUAL_WINDOW_SECONDS
     return _one(amplitude.CLIPPING_FLATLINE_RMS, values, rate)
@@ -63,16 +66,22 @@ def distribution_shape(values: ArrayLike) -> IndicatorResult:
     return _one(amplitude.DISTRIBUTION_SHAPE, values, 1.0)
 
 
-def periodicity_autocorrelation(values: ArrayLike, sample_rate: float, rate_bpm: Band | None) -> IndicatorResult:
+def periodicity_autocorrelation(
+    values: ArrayLike, sample_rate: float, rate_bpm: Band | None
+) -> IndicatorResult:
     """The best peak of the normalised autocorrelation at the lags of `rate_bpm`, or 0.25 to 2 s for `None`."""
-    return _one(periodicity.PERIODICITY_AUTOCORRELATION, values, sample_rate, expected_rate_bpm=rate_bpm)
+    return _one(
+        periodicity.PERIODICITY_AUTOCORRELATION, values, sample_rate, expected_rate_bpm=rate_bpm
+    )
 
 
 def beat_agreement_template(
     values: ArrayLike, sample_rate: float, signal_type: SignalType | str, rate_bpm: Band | None
 ) -> IndicatorResult:
     """The F1 score of the two beat detectors against each other, within 150 ms. For ECG and PPG."""
-    return _one(beats.BEAT_AGREEMENT_TEMPLATE, values, sample_rate, signal_type, expected_rate_bpm=rate_bpm)
+    return _one(
+        beats.BEAT_AGREEMENT_TEMPLATE, values, sample_rate, signal_type, expected_rate_bpm=rate_bpm
+    )
 
 
 def detect_peaks_prominence(
@@ -89,17 +98,22 @@ def detect_peaks_energy(
     return _peaks(detectors.energy_peaks, values, sample_rate, signal_type, rate_bpm)
 
 
-def _batch(values: ArrayLike, sample_rate: float, profile: SignalProfile, unit: str | None = None) -> WindowBatch:
+def _batch(
+    values: ArrayLike, sample_rate: float, profile: SignalProfile, unit: str | None = None
+) -> WindowBatch:
     row = np.array(values, dtype=np.float64, ndmin=1)
     if row.ndim > 1:
-        raise ValueError(f"values must be one channel's 1-D window; got shape {row.shape}")
+        raise InputError(f"values must be one channel's 1-D window; got shape {row.shape}")
     rows = row[None] if row.size else np.full((1, 1), np.nan)
-    return WindowBatch(rows, sample_rate, profile, np.array([millivolts_per(unit)], dtype=np.float64))
+    return WindowBatch(
+        rows, sample_rate, profile, np.array([millivolts_per(unit)], dtype=np.float64)
+    )
 
 
 def _results(indicators: Sequence[Indicator], batch: WindowBatch) -> tuple[IndicatorResult, ...]:
     return indicator_results(
-        {key: float(column[0]) for key, column in indicator_columns(batch, indicators).items()}, indicators
+        {key: float(column[0]) for key, column in indicator_columns(batch, indicators).items()},
+        indicators,
     )
 
 
@@ -110,7 +124,9 @@ def _one(
     signal_type: SignalType | str = "generic",
     **profile: Any,
 ) -> IndicatorResult:
-    return _results([indicator], _batch(values, sample_rate, replace(get_profile(signal_type), **profile)))[0]
+    return _results(
+        [indicator], _batch(values, sample_rate, replace(get_profile(signal_type), **profile))
+    )[0]
 
 
 def _peaks(
@@ -122,7 +138,13 @@ def _peaks(
 ) -> np.ndarray:
     if SignalType(signal_type) in (SignalType.EEG, SignalType.GENERIC):
         return np.empty(0, np.int64)
-    batch = _batch(values, sample_rate, replace(get_profile(signal_type), expected_rate_bpm=rate_bpm))
+    batch = _batch(
+        values, sample_rate, replace(get_profile(signal_type), expected_rate_bpm=rate_bpm)
+    )
     copy, rate = detectors.upright(batch)
     times = beats.refine(copy, detect(batch))[0]
-    return np.unique(np.minimum(np.rint(times[times >= 0] * sample_rate / rate), batch.n_samples - 1).astype(np.int64))
+    return np.unique(
+        np.minimum(np.rint(times[times >= 0] * sample_rate / rate), batch.n_samples - 1).astype(
+            np.int64
+        )
+    )

@@ -7,7 +7,9 @@ import numpy as np
 from biosqi.indicators.batch import TINY, WindowBatch, shared
 from biosqi.indicators.indicator import Columns, Indicator, ramp
 
-_ENTROPY_EDGES = tuple(np.arange(0.25, 40.5, 0.5))  # fixed in Hz, so that the file's rate does not matter
+_ENTROPY_EDGES = tuple(
+    np.arange(0.25, 40.5, 0.5)
+)  # fixed in Hz, so that the file's rate does not matter
 _MAINS_HZ = (50, 60)
 
 
@@ -37,7 +39,10 @@ def mains_powers(batch: WindowBatch) -> np.ndarray:
     for k, hertz in enumerate(_MAINS_HZ):
         if hertz + 1 <= nyquist:
             under, line, over = batch.band_powers((hertz - 5, hertz - 1, hertz + 1, hertz + 5)).T
-            powers[0, :, k], powers[1, :, k] = line, (under + over) * 2 / (min(hertz + 5, nyquist) - hertz + 3)
+            powers[0, :, k], powers[1, :, k] = (
+                line,
+                (under + over) * 2 / (min(hertz + 5, nyquist) - hertz + 3),
+            )
     return powers
 
 
@@ -58,7 +63,11 @@ def _line_noise(batch: WindowBatch) -> Columns | None:
         # A sharp line is harmless while it is small beside the signal.
         "quality": 1 / (1 + mains_to_signal(batch)),
         "dominant_mains_hz": np.array(_MAINS_HZ)[ratios.argmax(axis=1)],
-        **{str(hertz): ratios[:, k] for k, hertz in enumerate(_MAINS_HZ) if hertz + 1 <= batch.sample_rate / 2},
+        **{
+            str(hertz): ratios[:, k]
+            for k, hertz in enumerate(_MAINS_HZ)
+            if hertz + 1 <= batch.sample_rate / 2
+        },
     }
 
 
@@ -67,7 +76,10 @@ def _explain_line_noise(numbers: dict[str, Any]) -> dict[str, Any]:
 
 
 def _wander(batch: WindowBatch) -> Columns:
-    baseline, signal = batch.power(*batch.profile.baseline_band), batch.power(*batch.profile.physiological_band)
+    baseline, signal = (
+        batch.power(*batch.profile.baseline_band),
+        batch.power(*batch.profile.physiological_band),
+    )
     return {
         "value": baseline / (baseline + signal + TINY),
         # A filter removes wander that is about the signal's size; several times more brings distortion with it.
@@ -85,6 +97,10 @@ SPECTRAL_ENTROPY = Indicator(
     explain=lambda numbers: {"interpretation": "0 is a pure tone; 1 is white noise up to 40 Hz"},
 )
 LINE_NOISE_RATIO = Indicator(
-    "line_noise_ratio", "line_noise", _line_noise, "the sample rate resolves neither 50 nor 60 Hz", _explain_line_noise
+    "line_noise_ratio",
+    "line_noise",
+    _line_noise,
+    "the sample rate resolves neither 50 nor 60 Hz",
+    _explain_line_noise,
 )
 BASELINE_WANDER_RATIO = Indicator("baseline_wander_ratio", "baseline_wander", _wander)

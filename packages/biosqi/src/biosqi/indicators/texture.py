@@ -14,7 +14,9 @@ class Copies(NamedTuple):
     """How a type is analysed. Its bands lie under ordinary devices' Nyquist rates, so the rate does not matter."""
 
     rate: float
-    bands: tuple[Band, ...]  # the waveform; the band in which its events stand out; a band where noise does
+    bands: tuple[
+        Band, ...
+    ]  # the waveform; the band in which its events stand out; a band where noise does
     moment_seconds: float
     moments_per_part: int
 
@@ -33,27 +35,37 @@ def describe(batch: WindowBatch, band: int) -> tuple[np.ndarray, np.ndarray]:
     """Return a copy's (rows, 6) shape statistics, as `_describe` lists them, and its power in each short moment."""
     copies = COPIES[batch.profile.signal_type]
     copy, rate = batch.filtered(*copies.bands[band], copies.rate)
-    return _describe(copy, rate, max(1, min(round(batch.seconds / copies.moment_seconds), copy.shape[1])))
+    return _describe(
+        copy, rate, max(1, min(round(batch.seconds / copies.moment_seconds), copy.shape[1]))
+    )
 
 
-def part_powers(batch: WindowBatch, powers: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def part_powers(
+    batch: WindowBatch, powers: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Group (..., moments) into parts about a cycle long; return their mean, least and greatest power."""
     n = powers.shape[-1]
     parts = max(1, round(n / COPIES[batch.profile.signal_type].moments_per_part))
     starts = np.arange(parts) * n // parts
-    total, least, greatest = (combine.reduceat(powers, starts, axis=-1) for combine in (np.add, np.minimum, np.maximum))
+    total, least, greatest = (
+        combine.reduceat(powers, starts, axis=-1) for combine in (np.add, np.minimum, np.maximum)
+    )
     return total * (parts / n), least, greatest
 
 
 @shared
 def texture(batch: WindowBatch) -> np.ndarray:
     """Return (rows, 19 per band) descriptors; every power is a log ratio, so that none depends on the gain."""
-    described = [describe(batch, band) for band in range(len(COPIES[batch.profile.signal_type].bands))]
+    described = [
+        describe(batch, band) for band in range(len(COPIES[batch.profile.signal_type].bands))
+    ]
     shapes, powers = (np.array(part) for part in zip(*described, strict=True))
     mean, least, greatest = np.sort(part_powers(batch, powers), axis=-1)
     parts, moments = mean.shape[-1] - 1, powers.shape[-1] - 1
     levels = [
-        np.sort(powers, axis=-1)[..., [round(share * moments) for share in (0.05, 0.25, 0.5, 0.75)]],
+        np.sort(powers, axis=-1)[
+            ..., [round(share * moments) for share in (0.05, 0.25, 0.5, 0.75)]
+        ],
         mean[..., [0, parts // 2, max(parts - 1, 0), parts]],
         least[..., [parts // 2, parts]],
         greatest[..., [0, parts]],
@@ -61,7 +73,9 @@ def texture(batch: WindowBatch) -> np.ndarray:
     typical_peak = np.log(greatest[..., parts // 2, None] + TINY)
     ratios = np.log(np.concatenate(levels, axis=-1) + TINY) - typical_peak
     kurtoses, others = np.log(shapes[..., :2] + 1), np.sqrt(np.abs(shapes[..., 2:]))
-    features = np.concatenate([kurtoses, others, np.maximum(ratios, -12), typical_peak - typical_peak[0]], axis=-1)
+    features = np.concatenate(
+        [kurtoses, others, np.maximum(ratios, -12), typical_peak - typical_peak[0]], axis=-1
+    )
     return features.transpose(1, 0, 2).reshape(batch.n_rows, -1)
 
 

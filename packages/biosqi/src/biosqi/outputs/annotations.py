@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from biocore.errors import InputError
 from biocore.io.annotations import write_wfdb_annotations
 from biocore.output import whole_file
 from biosqi.result import AnalysisResult
@@ -29,8 +30,10 @@ def write_annotations(
         tidying: The options of `AnalysisResult.segments`.
     """
     if format not in SUFFIXES.values():
-        raise ValueError(f"format must be one of {', '.join(SUFFIXES.values())}; got {format!r}")
-    segments = pd.concat([result.segments(**tidying) for result in results]).sort_values("start_seconds", kind="stable")
+        raise InputError(f"format must be one of {', '.join(SUFFIXES.values())}; got {format!r}")
+    segments = pd.concat([result.segments(**tidying) for result in results]).sort_values(
+        "start_seconds", kind="stable"
+    )
     if format == "wfdb":
         _write_wfdb(segments, results, Path(path))
         return
@@ -52,24 +55,44 @@ def _write_wfdb(segments: pd.DataFrame, results: Sequence[AnalysisResult], path:
         bit = 1 << channel if channel < 4 else 0
         noisy = noisy & ~bit if usable else noisy | bit
         subtypes.append(noisy)
-    notes = [f"{'usable' if row.usable else row.cause} {row.channel}" for row in segments.itertuples()]
+    notes = [
+        f"{'usable' if row.usable else row.cause} {row.channel}" for row in segments.itertuples()
+    ]
     samples = np.rint(segments.start_seconds.to_numpy() * rate).astype(np.int64)
     write_wfdb_annotations(
-        path, samples, ["~"] * len(samples), rate, subtype=np.array(subtypes), chan=channels, notes=notes
+        path,
+        samples,
+        ["~"] * len(samples),
+        rate,
+        subtype=np.array(subtypes),
+        chan=channels,
+        notes=notes,
     )
 
 
-def _write_edf(bad: pd.DataFrame, start: datetime.datetime | datetime.time | None, path: Path) -> None:
+def _write_edf(
+    bad: pd.DataFrame, start: datetime.datetime | datetime.time | None, path: Path
+) -> None:
     import pyedflib
 
     unknown_day = datetime.datetime(1985, 1, 1)  # EDF's first date, which stands for none
-    moment = datetime.datetime.combine(unknown_day, start) if isinstance(start, datetime.time) else start or unknown_day
+    moment = (
+        datetime.datetime.combine(unknown_day, start)
+        if isinstance(start, datetime.time)
+        else start or unknown_day
+    )
     with pyedflib.EdfWriter(str(path), 0, pyedflib.FILETYPE_EDFPLUS) as file:
         file.setStartdatetime(max(moment.replace(tzinfo=None, microsecond=0), unknown_day))
         for row in bad.itertuples():
-            text = _plain(f"BAD_{row.cause} {row.channel}").encode()[:_EDF_TEXT_BYTES].decode(errors="ignore")
+            text = (
+                _plain(f"BAD_{row.cause} {row.channel}")
+                .encode()[:_EDF_TEXT_BYTES]
+                .decode(errors="ignore")
+            )
             file.writeAnnotation(row.start_seconds, row.duration_seconds, text)
-    with pyedflib.EdfReader(str(path)) as written:  # the writer reports no failure, not even a full disk
+    with pyedflib.EdfReader(
+        str(path)
+    ) as written:  # the writer reports no failure, not even a full disk
         if written.annotations_in_file < len(bad):
             raise OSError("the EDF+ annotations could not all be written")
 
@@ -80,7 +103,10 @@ def _write_mne(bad: pd.DataFrame, path: Path) -> None:
         f"{row.start_seconds:.6f},{row.duration_seconds:.6f},BAD_{row.cause},{_mne_name(row.channel)}\n"
         for row in bad.itertuples()
     )
-    path.write_text("# MNE-Annotations\n# onset, duration, description, ch_names\n" + "".join(rows), encoding="utf-8")
+    path.write_text(
+        "# MNE-Annotations\n# onset, duration, description, ch_names\n" + "".join(rows),
+        encoding="utf-8",
+    )
 
 
 def _plain(text: str) -> str:

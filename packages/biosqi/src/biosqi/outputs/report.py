@@ -37,9 +37,14 @@ def write_report(
         summary: The rows of the opening table; by default those of the results.
     """
     shown = list(recordings)
-    rows = list(summary or (row for parts in shown for _, result in parts for row in summary_rows(result)))
+    rows = list(
+        summary or (row for parts in shown for _, result in parts for row in summary_rows(result))
+    )
     environment = Environment(
-        loader=PackageLoader("biosqi.outputs", ""), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+        loader=PackageLoader("biosqi.outputs", ""),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
     )
     environment.filters |= {"label": label, "clock": _clock}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
@@ -67,11 +72,15 @@ def write_cohort_report(
         summary += file.summary
         shown = sorted(
             [*shown, file],
-            key=lambda file: np.mean([row["usable_share"] for row in file.summary if "usable_share" in row]),
+            key=lambda file: np.mean(
+                [row["usable_share"] for row in file.summary if "usable_share" in row]
+            ),
         )
         del shown[_MOST_RECORDINGS:]
     summary += [failure_row(name, message) for name, message in failures.items()]
-    write_report([list(zip(file.parts, file.results, strict=True)) for file in shown], path, summary)
+    write_report(
+        [list(zip(file.parts, file.results, strict=True)) for file in shown], path, summary
+    )
 
 
 def _section(parts: Sequence[Scored], n_sections: int) -> dict[str, Any]:
@@ -81,7 +90,9 @@ def _section(parts: Sequence[Scored], n_sections: int) -> dict[str, Any]:
         for recording, result in parts
         for k in range(len(result.channel_names))
     ]
-    for channel in sorted(channels, key=lambda channel: channel["usable"])[: _MOST_CHANNELS_WITH_STRIPS // n_sections]:
+    for channel in sorted(channels, key=lambda channel: channel["usable"])[
+        : _MOST_CHANNELS_WITH_STRIPS // n_sections
+    ]:
         channel["strips"] = _strips(*channel["at"])
     return {
         "source": results[0].source or "recording",
@@ -107,7 +118,9 @@ def _channel(result: AnalysisResult, channel: int) -> dict[str, Any]:
     }
 
 
-def _strips(recording: Recording | LazyRecording, result: AnalysisResult, channel: int) -> list[dict[str, Any]]:
+def _strips(
+    recording: Recording | LazyRecording, result: AnalysisResult, channel: int
+) -> list[dict[str, Any]]:
     table, strips = result.table, []
     if not len(table):
         return []
@@ -153,7 +166,9 @@ def _svg_path(values: np.ndarray, low: float, high: float) -> str:
         strict=True,
     ):
         if not np.isnan(top):
-            commands.append(f"{pen}{x:.0f} {top:.1f}" + (f"V{bottom:.0f}" if bottom - top > 1.5 else ""))
+            commands.append(
+                f"{pen}{x:.0f} {top:.1f}" + (f"V{bottom:.0f}" if bottom - top > 1.5 else "")
+            )
         pen = "M" if np.isnan(top) else "L"
     return "".join(commands)
 

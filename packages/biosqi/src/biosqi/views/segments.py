@@ -1,14 +1,12 @@
 """Merged intervals: usable and unusable ones per channel, and the best channel over time."""
 
-from __future__ import annotations
-
 import datetime
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from biocore.dsp import covered
+from biocore.intervals import covered
 from biocore.io.readers import later
 from biosqi.views.masks import NOT_ASSESSED, STATES, Tidying, pieces, tidy_spans
 
@@ -18,11 +16,15 @@ if TYPE_CHECKING:
 
 def segments(result: AnalysisResult, tidying: Tidying) -> pd.DataFrame:
     """Return the table of `AnalysisResult.segments`."""
-    parts = [_channel_segments(result, channel, tidying) for channel in range(len(result.channel_names))]
+    parts = [
+        _channel_segments(result, channel, tidying) for channel in range(len(result.channel_names))
+    ]
     start, stop, state, score = (np.concatenate(column) for column in zip(*parts, strict=True))
     return pd.DataFrame(
         {
-            "channel": np.repeat(np.array(result.channel_names, object), [len(part[0]) for part in parts]),
+            "channel": np.repeat(
+                np.array(result.channel_names, object), [len(part[0]) for part in parts]
+            ),
             **_times(result, start, stop),
             "usable": state == 0,
             "mean_score": score,
@@ -35,17 +37,26 @@ def best_channel(result: AnalysisResult) -> pd.DataFrame:
     """Return the table of `AnalysisResult.best_channel`."""
     edges = np.unique(result.faults[:, 1:3])
     cuts = [pieces(result, channel, edges) for channel in range(len(result.channel_names))]
-    scores, edges = np.array([np.where(cut.state == 0, cut.score, -1) for cut in cuts]), cuts[0].edges
+    scores, edges = (
+        np.array([np.where(cut.state == 0, cut.score, -1) for cut in cuts]),
+        cuts[0].edges,
+    )
     best = np.where(scores.max(axis=0) < 0, -1, scores.argmax(axis=0))
     first = np.flatnonzero(np.diff(best, prepend=-2))
     score = _weighted_means(np.where(best < 0, np.nan, scores.max(axis=0)), np.diff(edges), first)
     names = np.array([*result.channel_names, None], object)[best[first]]
     return pd.DataFrame(
-        {"channel": names, **_times(result, edges[first], np.append(edges[first], edges[-1])[1:]), "mean_score": score}
+        {
+            "channel": names,
+            **_times(result, edges[first], np.append(edges[first], edges[-1])[1:]),
+            "mean_score": score,
+        }
     )
 
 
-def _channel_segments(result: AnalysisResult, channel: int, tidying: Tidying) -> tuple[np.ndarray, ...]:
+def _channel_segments(
+    result: AnalysisResult, channel: int, tidying: Tidying
+) -> tuple[np.ndarray, ...]:
     usable_spans = tidy_spans(pieces(result, channel), tidying, result.sample_rate)
     cut = pieces(result, channel, usable_spans.ravel())
     usable, lengths = covered(cut.edges[:-1], usable_spans), np.diff(cut.edges)
@@ -78,6 +89,11 @@ def _times(result: AnalysisResult, start: np.ndarray, stop: np.ndarray) -> dict[
     }
 
 
-def _clock_times(origin: datetime.datetime | datetime.time | None, seconds: np.ndarray) -> np.ndarray:
+def _clock_times(
+    origin: datetime.datetime | datetime.time | None, seconds: np.ndarray
+) -> np.ndarray:
     """ISO 8601 text, because a cohort mixes dates, times of day, time zones and none at all in one column."""
-    return np.array([origin and later(origin, s).isoformat(timespec="milliseconds") for s in seconds.tolist()], object)
+    return np.array(
+        [origin and later(origin, s).isoformat(timespec="milliseconds") for s in seconds.tolist()],
+        object,
+    )

@@ -1,7 +1,5 @@
 """Results as tables: a row per window and channel, or a row per channel."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -33,7 +31,9 @@ _LEADING_CAUSES = 3
 def window_frame(results: Sequence[AnalysisResult], indicators: bool) -> pd.DataFrame:
     """Return the table of `AnalysisResult.to_frame` for several results at once."""
     parts = [_window_columns(result, indicators) for result in results]
-    return pd.DataFrame({key: np.concatenate([part[key] for part in parts]) for key in parts[0]}, copy=False)
+    return pd.DataFrame(
+        {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}, copy=False
+    )
 
 
 def summary(results: Sequence[AnalysisResult]) -> pd.DataFrame:
@@ -43,7 +43,12 @@ def summary(results: Sequence[AnalysisResult]) -> pd.DataFrame:
 
 def summary_frame(rows: Sequence[dict[str, Any]]) -> pd.DataFrame:
     """Make rows into a table whose columns and types do not depend on which cells are filled."""
-    return pd.DataFrame({key: np.array([row.get(key) for row in rows], kind) for key, kind in SUMMARY_COLUMNS.items()})
+    return pd.DataFrame(
+        {
+            key: np.array([row.get(key) for row in rows], kind)
+            for key, kind in SUMMARY_COLUMNS.items()
+        }
+    )
 
 
 def summary_rows(result: AnalysisResult) -> list[dict[str, Any]]:
@@ -52,7 +57,9 @@ def summary_rows(result: AnalysisResult) -> list[dict[str, Any]]:
     for channel, name in enumerate(result.channel_names):
         cut = pieces(result, channel)
         shares = np.bincount(cut.state, np.diff(cut.edges), len(STATES)) / total
-        leading = [k for k in 1 + np.argsort(-shares[1:], kind="stable")[:_LEADING_CAUSES] if shares[k]]
+        leading = [
+            k for k in 1 + np.argsort(-shares[1:], kind="stable")[:_LEADING_CAUSES] if shares[k]
+        ]
         rows.append(
             {
                 "file": result.source,
@@ -61,12 +68,14 @@ def summary_rows(result: AnalysisResult) -> list[dict[str, Any]]:
                 "sample_rate": result.sample_rate,
                 "duration_seconds": result.n_samples / result.sample_rate,
                 "usable_share": shares[0],
-                "longest_usable_seconds": np.diff(cut.usable_spans()).max(initial=0) / result.sample_rate,
+                "longest_usable_seconds": np.diff(cut.usable_spans()).max(initial=0)
+                / result.sample_rate,
                 "mean_score": result.table.columns["calibrated_score"][:, channel].mean()
                 if len(result.windows)
                 else None,
                 "causes": ", ".join(
-                    f"{STATES[k]} {shares[k]:.1%}" if shares[k] >= 5e-4 else f"{STATES[k]} <0.1%" for k in leading
+                    f"{STATES[k]} {shares[k]:.1%}" if shares[k] >= 5e-4 else f"{STATES[k]} <0.1%"
+                    for k in leading
                 )
                 or None,
             }
@@ -93,5 +102,7 @@ def _window_columns(result: AnalysisResult, indicators: bool) -> dict[str, np.nd
     if indicators:
         absent = np.full(len(index), np.nan)
         columns["vetoed"] = table.columns["vetoed"].ravel() > 0
-        columns |= {name: table.columns.get(f"{name}.quality", absent).ravel() for name in INDICATOR_NAMES}
+        columns |= {
+            name: table.columns.get(f"{name}.quality", absent).ravel() for name in INDICATOR_NAMES
+        }
     return columns

@@ -1,7 +1,5 @@
 """The zoomable timeline: each channel's score, with a bar that shows what is usable and why the rest is not."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any
@@ -33,7 +31,9 @@ COLOURS = {
     "not_assessed": "#DDDDDD",
 }
 _ROW_PIXELS = 110
-MOST_POINTS = 150_000  # over all channels; beyond that, neighbouring windows are shown by their worst
+MOST_POINTS = (
+    150_000  # over all channels; beyond that, neighbouring windows are shown by their worst
+)
 
 
 def label(state: str | None) -> str:
@@ -53,13 +53,19 @@ def timeline_spec(results: Sequence[AnalysisResult], most_points: int) -> dict[s
     rows = [(result, channel) for result in results for channel in range(len(result.channel_names))]
     duration = max(result.n_samples / result.sample_rate for result in results)
     unit, seconds = next(
-        (u, s) for u, s, limit in (("s", 1, 600), ("min", 60, 10_800), ("h", 3600, np.inf)) if duration <= limit
+        (u, s)
+        for u, s, limit in (("s", 1, 600), ("min", 60, 10_800), ("h", 3600, np.inf))
+        if duration <= limit
     )
     layout: dict[str, Any] = {
         "template": {},
         "height": 110 + _ROW_PIXELS * len(rows),
         "margin": {"l": 60, "r": 15, "t": 60, "b": 45},
-        "legend": {"orientation": "h", "y": 1 + 18 / (_ROW_PIXELS * len(rows)), "yanchor": "bottom"},
+        "legend": {
+            "orientation": "h",
+            "y": 1 + 18 / (_ROW_PIXELS * len(rows)),
+            "yanchor": "bottom",
+        },
         "xaxis": {
             "title": {"text": f"time ({unit})"},
             "anchor": f"y{len(rows)}".removesuffix("1" * (len(rows) == 1)),
@@ -70,7 +76,11 @@ def timeline_spec(results: Sequence[AnalysisResult], most_points: int) -> dict[s
     }
     traces: list[dict[str, Any]] = []
     for k, (result, channel) in enumerate(rows):
-        axis, top, per_sample = str(k + 1) if k else "", 1 - k / len(rows), 1 / (result.sample_rate * seconds)
+        axis, top, per_sample = (
+            str(k + 1) if k else "",
+            1 - k / len(rows),
+            1 / (result.sample_rate * seconds),
+        )
         domain = [max(top - 1 / len(rows), 0), top - 0.18 / len(rows)]
         layout[f"yaxis{axis}"] = {
             "domain": domain,
@@ -111,12 +121,16 @@ def timeline_spec(results: Sequence[AnalysisResult], most_points: int) -> dict[s
             *_state_traces(pieces(result, channel), per_sample, budget // 4),
         ]
         for trace in own:
-            is_new = "legendgroup" in trace and all(trace["name"] != earlier["name"] for earlier in traces)
+            is_new = "legendgroup" in trace and all(
+                trace["name"] != earlier["name"] for earlier in traces
+            )
             traces.append(trace | {"yaxis": f"y{axis}", "showlegend": is_new})
     return {"data": traces, "layout": layout}
 
 
-def _score_trace(result: AnalysisResult, channel: int, per_sample: float, budget: int) -> dict[str, Any]:
+def _score_trace(
+    result: AnalysisResult, channel: int, per_sample: float, budget: int
+) -> dict[str, Any]:
     table = result.table
     first = np.arange(0, len(table), max(1, -(-len(table) // budget)))
     scores = np.minimum.reduceat(table.columns["calibrated_score"][:, channel], first)
@@ -160,7 +174,10 @@ def _state_traces(cut: Pieces, per_sample: float, budget: int) -> list[dict[str,
                 "y": [low, high, high, low, low, None] * len(at),
                 "fill": "toself",
                 "fillcolor": colour,
-                "line": {"width": 0.8 if code else 0, "color": colour},  # the outline keeps a brief fault visible
+                "line": {
+                    "width": 0.8 if code else 0,
+                    "color": colour,
+                },  # the outline keeps a brief fault visible
                 "hoverinfo": "text",
                 "text": name,
             }

@@ -15,7 +15,15 @@ from ecgen_eval.cli.options import Backend, Lead, Loading, MaxSamples
 if TYPE_CHECKING:
     import pandas as pd
 
-_SHOWN = ("record", "n_beats", "hr_bpm", "pr_interval_ms", "qrs_duration_ms", "qt_interval_ms", "qtc_fridericia_ms")
+_SHOWN = (
+    "record",
+    "n_beats",
+    "hr_bpm",
+    "pr_interval_ms",
+    "qrs_duration_ms",
+    "qt_interval_ms",
+    "qtc_fridericia_ms",
+)
 _MOST_ROWS_SHOWN = 20
 
 
@@ -23,13 +31,18 @@ def features(
     paths: options.Paths,
     loading: Loading,
     running: options.Running,
-    output: Annotated[Path | None, options.output("a row per recording as .csv, .tsv, .parquet or .json")] = None,
-    beats: Annotated[Path | None, Option(metavar="FILE", help="Write a row per beat and lead.")] = None,
+    output: Annotated[
+        Path | None, options.output("a row per recording as .csv, .tsv, .parquet or .json")
+    ] = None,
+    beats: Annotated[
+        Path | None, Option(metavar="FILE", help="Write a row per beat and lead.")
+    ] = None,
     annotations: Annotated[
         Path | None, Option(metavar="FOLDER", help="Write each record's waves as WFDB annotations.")
     ] = None,
     feature: Annotated[
-        list[str] | None, Option("--feature", "-F", metavar="NAME", help="A group or column; repeat for more.")
+        list[str] | None,
+        Option("--feature", "-F", metavar="NAME", help="A group or column; repeat for more."),
     ] = None,
     lead: Lead = "II",
     backend: Backend = None,
@@ -49,10 +62,19 @@ def features(
     from ecgen_eval.features.extractor import FeatureExtractor
 
     chosen = [name for names in feature for name in names.split(",")] if feature else None
-    extractor = FeatureExtractor(lead, rpeak_method, delineation_method, chosen, backend, n_jobs=running.jobs)
+    extractor = FeatureExtractor(
+        lead, rpeak_method, delineation_method, chosen, backend, n_jobs=running.jobs
+    )
     found = find_inputs(paths, [output, beats])
     mirror = (_common_folder(paths, found), annotations.absolute()) if annotations else None
-    job = Job(extractor, LoadOptions(**loading.keywords()), is_alone(paths, found), max_samples, bool(beats), mirror)
+    job = Job(
+        extractor,
+        LoadOptions(**loading.keywords()),
+        is_alone(paths, found),
+        max_samples,
+        bool(beats),
+        mirror,
+    )
     settings = {
         **vars(job),
         "extractor": None,
@@ -61,7 +83,9 @@ def features(
         "backend": [extractor.backend.name, vars(extractor.backend)],
     }
     first, n_rows, n_without_beats = [], 0, 0
-    with folder_job(partial(extract_task, job), found[:max_samples], running, [output, beats], settings) as outcomes:
+    with folder_job(
+        partial(extract_task, job), found[:max_samples], running, [output, beats], settings
+    ) as outcomes:
         with ExitStack() as stack:
             writers = {
                 name: stack.enter_context(table_writer(path))
@@ -92,16 +116,18 @@ def _common_folder(given: list[str], found: list[str]) -> Path:
     return Path(os.path.commonpath([folder.resolve() for folder in folders]))
 
 
-def show_features(parts: list["pd.DataFrame"], columns: list[str]) -> None:
+def show_features(parts: list[pd.DataFrame], columns: list[str]) -> None:
     """Print these columns, or else the main ones, with the reasons for their gaps."""
     import pandas as pd
 
     table = pd.concat(parts)
     shown = table[[*_SHOWN[:2], *(columns or _SHOWN[2:])]]
-    reasons = table.reason.str.replace(r" \([^)]*\)|; lead (not recorded|flat).*", "", regex=True).where(
-        shown.isna().any(axis=1), ""
+    reasons = table.reason.str.replace(
+        r" \([^)]*\)|; lead (not recorded|flat).*", "", regex=True
+    ).where(shown.isna().any(axis=1), "")
+    show_table(
+        shown.assign(reason=reasons) if reasons.any() else shown, decimals=2 if columns else 0
     )
-    show_table(shown.assign(reason=reasons) if reasons.any() else shown, decimals=2 if columns else 0)
 
 
 def list_features() -> None:
@@ -124,9 +150,13 @@ def plot(
     record: Annotated[str, Argument(metavar="RECORD", help="A recording, or a file of many.")],
     loading: Loading,
     output: Annotated[Path, options.output(".png, .svg or .pdf")],
-    index: Annotated[int, Option(metavar="N", help="Which recording of a file of many, from 0.")] = 0,
+    index: Annotated[
+        int, Option(metavar="N", help="Which recording of a file of many, from 0.")
+    ] = 0,
     start: Annotated[float, Option(metavar="SECONDS", help="Where to begin.")] = 0.0,
-    seconds: Annotated[float, Option("--length", metavar="SECONDS", help="How much to draw and measure.")] = 10.0,
+    seconds: Annotated[
+        float, Option("--length", metavar="SECONDS", help="How much to draw and measure.")
+    ] = 10.0,
     lead: Lead = "II",
     backend: Backend = None,
 ) -> None:
@@ -138,7 +168,15 @@ def plot(
 
     check_output(output, FIGURE_SUFFIXES)
     dataset = open_ecg_file(record, LoadOptions(**loading.keywords()))[0]
-    plot_record(dataset, index, output, start=start, seconds=seconds, backend=backend, lead_for_intervals=lead)
+    plot_record(
+        dataset,
+        index,
+        output,
+        start=start,
+        seconds=seconds,
+        backend=backend,
+        lead_for_intervals=lead,
+    )
     say(f"wrote {output}")
 
 
@@ -146,9 +184,12 @@ def validate(
     paths: options.Paths,
     output: Annotated[Path | None, options.output(".csv, .tsv, .parquet or .json")] = None,
     annotator: Annotated[
-        str | None, Option(metavar="SUFFIX", help="By default one file per lead, else q1c, else atr.")
+        str | None,
+        Option(metavar="SUFFIX", help="By default one file per lead, else q1c, else atr."),
     ] = None,
-    each_lead: Annotated[bool, Option("--each-lead", help="Give the backend one lead at a time.")] = False,
+    each_lead: Annotated[
+        bool, Option("--each-lead", help="Give the backend one lead at a time.")
+    ] = False,
     channels: options.Channels = None,
     backend: Backend = None,
     jobs: options.Jobs = None,
@@ -160,7 +201,12 @@ def validate(
     if output:
         check_output(output, TABLE_SUFFIXES)
     table = folder.validate(
-        paths, backend=backend, annotator=annotator, each_lead=each_lead, channels=channels, n_jobs=jobs
+        paths,
+        backend=backend,
+        annotator=annotator,
+        each_lead=each_lead,
+        channels=channels,
+        n_jobs=jobs,
     )
     say(f"{table.attrs['n_records']} annotated records; a point within 150 ms of its mark is found")
     show_table(table, decimals=2)

@@ -16,7 +16,10 @@ _LEAD_CHECKS = {
         "have limb leads that break Einthoven's and Goldberger's laws",
     ),
     "out_of_step": ("share with leads out of step", "have leads that do not beat at the same time"),
-    "not_one_heart": ("share that no one dipole explains", "have leads too unrelated to show one heart"),
+    "not_one_heart": (
+        "share that no one dipole explains",
+        "have leads too unrelated to show one heart",
+    ),
 }
 
 
@@ -28,9 +31,11 @@ def measurability(real: Profile, synthetic: Profile) -> Iterator[Test]:
         ("share that cannot be measured", "cannot be measured (no rate, QRS or QT)", 0.05): [
             ~p["measurable"] for p in both
         ],
-        ("share outside plausible ranges", "have a rate, QRS or QTc outside the plausible range", 0.05): [
-            p["implausible"] for p in both
-        ],
+        (
+            "share outside plausible ranges",
+            "have a rate, QRS or QTc outside the plausible range",
+            0.05,
+        ): [p["implausible"] for p in both],
         ("share without P waves", "have no P waves", 0.1): [
             p["measurable"] & np.isnan(p["values"][:, pr]) for p in both
         ],
@@ -47,7 +52,11 @@ def log_sizes(profile: Profile) -> np.ndarray:
 def unit_error(real: Profile, synthetic: Profile) -> int:
     """Return by how many factors of 1000 the synthetic amplitudes are too large."""
     sizes = log_sizes(real), log_sizes(synthetic)
-    return round((np.median(sizes[1]) - np.median(sizes[0])) / np.log(1000)) if all(map(len, sizes)) else 0
+    return (
+        round((np.median(sizes[1]) - np.median(sizes[0])) / np.log(1000))
+        if all(map(len, sizes))
+        else 0
+    )
 
 
 def scale(real: Profile, synthetic: Profile) -> Iterator[Test]:

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
+from biocore.errors import InputError
 from ecgen_eval.comparison import basics
 from ecgen_eval.comparison.diversity import diversity, embed
 from ecgen_eval.comparison.evidence import Test, score
@@ -47,7 +48,13 @@ def compare(
         n_jobs: Cores to use; all by default. The result does not depend on it.
     """
     (result,) = compare_many(
-        real, [synthetic], train=train, labels=labels, embeddings=embeddings, seed=seed, n_jobs=n_jobs
+        real,
+        [synthetic],
+        train=train,
+        labels=labels,
+        embeddings=embeddings,
+        seed=seed,
+        n_jobs=n_jobs,
     )
     return result
 
@@ -64,17 +71,21 @@ def compare_many(
 ) -> list[Comparison]:
     """`compare` for each generator, measuring the real sets once. `labels` and `embeddings` start with `real`'s."""
     sets = [real, *generators]
-    classes = [np.where(pd.isna(own), "", own).astype(str) for own in _per_set("labels", labels, sets)]
+    classes = [
+        np.where(pd.isna(own), "", own).astype(str) for own in _per_set("labels", labels, sets)
+    ]
     points = [own.reshape(len(own), -1) for own in _per_set("embeddings", embeddings, sets)]
     if not all(np.isfinite(own).all() for own in points):
-        raise ValueError("embeddings must be finite")
+        raise InputError("embeddings must be finite")
 
     @cache
     def measured(dataset: ECGDataset, ground: Ground) -> Profile:
         return profile(dataset, ground, train is not None, n_jobs)
 
     comparisons = []
-    with threadpool_limits(1):  # our own threads fill the cores, and sums then do not depend on their number
+    with threadpool_limits(
+        1
+    ):  # our own threads fill the cores, and sums then do not depend on their number
         for k, synthetic in enumerate(generators, 1):
             ground, notes = common_ground([real, synthetic, *([train] if train else [])])
             profiles = (
@@ -82,16 +93,27 @@ def compare_many(
                 profile(synthetic, ground, train is not None, n_jobs),
                 measured(train, ground) if train else None,
             )
-            own_classes, own_points = ((own[0], own[k]) if own else None for own in (classes, points))
-            comparisons.append(_compare(*profiles, own_classes, own_points, notes, np.random.default_rng(seed), n_jobs))
+            own_classes, own_points = (
+                (own[0], own[k]) if own else None for own in (classes, points)
+            )
+            comparisons.append(
+                _compare(
+                    *profiles, own_classes, own_points, notes, np.random.default_rng(seed), n_jobs
+                )
+            )
     return comparisons
 
 
-def _per_set(name: str, arrays: Sequence[ArrayLike] | None, sets: Sequence[ECGDataset]) -> list[np.ndarray]:
-    own = [np.atleast_1d(np.asarray(array, object if name == "labels" else np.float64)) for array in arrays or ()]
+def _per_set(
+    name: str, arrays: Sequence[ArrayLike] | None, sets: Sequence[ECGDataset]
+) -> list[np.ndarray]:
+    own = [
+        np.atleast_1d(np.asarray(array, object if name == "labels" else np.float64))
+        for array in arrays or ()
+    ]
     wanted, given = [dataset.n_samples for dataset in sets], [len(array) for array in own]
     if own and given != wanted:
-        raise ValueError(f"{name} must have one entry per recording, {wanted}; got {given}")
+        raise InputError(f"{name} must have one entry per recording, {wanted}; got {given}")
     return own
 
 
@@ -109,7 +131,7 @@ def _compare(
         len(sizes := basics.log_sizes(real))
         and not _PLAUSIBLE_SIZE_MV[0] < (size := np.exp(np.median(sizes))) < _PLAUSIBLE_SIZE_MV[1]
     ):
-        raise ValueError(
+        raise InputError(
             f"the real QRS complexes are {size:.3g} high, which cannot be mV; give their unit with unit= (--unit)"
         )
     tests = [*_sample_size(real, synthetic), *basics.scale(real, synthetic)]
@@ -139,7 +161,12 @@ def _compare(
                 *_tests(ours, theirs, points and (points[0][rows[0]], points[1][rows[1]]), rng),
             ]
             own += [
-                score("memorisation", "share copied from training", np.isin(rows[1], copied).mean(), np.nan)
+                score(
+                    "memorisation",
+                    "share copied from training",
+                    np.isin(rows[1], copied).mean(),
+                    np.nan,
+                )
             ] * bool(train)
             tests += [replace(test, label=name) for test in own]
     return Comparison(synthetic.dataset.label, *conclude(tests), notes, real, synthetic, train)
@@ -159,7 +186,9 @@ def _sample_size(real: Profile, synthetic: Profile) -> Iterator[Test]:
     )
 
 
-def _tests(real: Profile, synthetic: Profile, points: Pair | None, rng: np.random.Generator) -> Iterator[Test]:
+def _tests(
+    real: Profile, synthetic: Profile, points: Pair | None, rng: np.random.Generator
+) -> Iterator[Test]:
     yield from basics.measurability(real, synthetic)
     yield from basics.leads(real, synthetic)
     yield from distributions(real, synthetic, rng)

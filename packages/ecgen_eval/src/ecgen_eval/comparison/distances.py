@@ -7,7 +7,12 @@ _NEIGHBOURS = 5
 
 def squared_distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Return the squared Euclidean distance between every pair."""
-    return np.maximum(np.square(first).sum(axis=1)[:, None] + np.square(second).sum(axis=1) - 2 * first @ second.T, 0)
+    return np.maximum(
+        np.square(first).sum(axis=1)[:, None]
+        + np.square(second).sum(axis=1)
+        - 2 * first @ second.T,
+        0,
+    )
 
 
 def frechet_distance(first: np.ndarray, second: np.ndarray) -> float:
@@ -16,7 +21,9 @@ def frechet_distance(first: np.ndarray, second: np.ndarray) -> float:
     centred = [(cloud - cloud.mean(axis=0)) / np.sqrt(len(cloud) - 1) for cloud in (first, second)]
     a, b = (np.asarray(np.linalg.qr(cloud, mode="r")) for cloud in centred)
     shift = np.square(first.mean(axis=0) - second.mean(axis=0)).sum()
-    return float(max(shift + np.square(a).sum() + np.square(b).sum() - 2 * np.linalg.norm(a @ b.T, "nuc"), 0))
+    return float(
+        max(shift + np.square(a).sum() + np.square(b).sum() - 2 * np.linalg.norm(a @ b.T, "nuc"), 0)
+    )
 
 
 def mmd(first: np.ndarray, second: np.ndarray, bandwidth: float) -> float:
@@ -26,7 +33,8 @@ def mmd(first: np.ndarray, second: np.ndarray, bandwidth: float) -> float:
         for a, b in ((first, first), (second, second), (first, second))
     )
     off_diagonal = [
-        (kernel.sum() - len(kernel)) / (len(kernel) * (len(kernel) - 1)) for kernel in (within_first, within_second)
+        (kernel.sum() - len(kernel)) / (len(kernel) * (len(kernel) - 1))
+        for kernel in (within_first, within_second)
     ]
     return float(sum(off_diagonal) - 2 * between.mean())
 

@@ -22,31 +22,52 @@ _SHUFFLES = 40
 _DIMENSIONS = 24
 _FAR = 10.0  # an unmeasurable recording is like no measurable one
 _BEAT_MARGIN_MV = 0.05
-_NAMES = ("density", "coverage", "distance to the nearest other recording", "MMD", "Fréchet distance")
+_NAMES = (
+    "density",
+    "coverage",
+    "distance to the nearest other recording",
+    "MMD",
+    "Fréchet distance",
+)
 
 
-def embed(real: Profile, synthetic: Profile, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def embed(
+    real: Profile, synthetic: Profile, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
     """Return both sets' standardised measures and median beats, on their leading principal components."""
     values, margins = (
         np.vstack(measure_values(real, synthetic)),
         np.array([measure.margin for measure in real.measures]),
     )
-    beats = np.concatenate([real["beats"], synthetic["beats"]])[:, :, ::2].reshape(len(values), -1).astype(np.float64)
+    beats = (
+        np.concatenate([real["beats"], synthetic["beats"]])[:, :, ::2]
+        .reshape(len(values), -1)
+        .astype(np.float64)
+    )
     parts = []
     for part, margin in ((values, margins), (beats, _BEAT_MARGIN_MV)):
         part = filled(part, part[: len(real)])
-        scaled = (part - np.median(part[: len(real)], axis=0)) / np.hypot(part[: len(real)].std(axis=0), margin)
+        scaled = (part - np.median(part[: len(real)], axis=0)) / np.hypot(
+            part[: len(real)].std(axis=0), margin
+        )
         parts.append(np.clip(scaled, -5, 5) / np.sqrt(part.shape[1]))
-    points = np.column_stack([*parts, _FAR * ~np.concatenate([real["measurable"], synthetic["measurable"]])])
+    points = np.column_stack(
+        [*parts, _FAR * ~np.concatenate([real["measurable"], synthetic["measurable"]])]
+    )
     sample = points[rng.permutation(len(points))[:2000]]
-    points = points @ np.linalg.svd(sample - sample.mean(axis=0), full_matrices=False)[2][:_DIMENSIONS].T
+    points = (
+        points @ np.linalg.svd(sample - sample.mean(axis=0), full_matrices=False)[2][:_DIMENSIONS].T
+    )
     return points[: len(real)], points[len(real) :]
 
 
 def diversity(real: np.ndarray, synthetic: np.ndarray, rng: np.random.Generator) -> Iterator[Test]:
     """Score half of the real points against as many synthetic ones, and against the other half."""
     n = min(len(real) // 2, len(synthetic), _MOST_POINTS)
-    bandwidth = float(np.sqrt(np.median(squared_distances(real[:_MOST_POINTS], real[:_MOST_POINTS])))) or 1.0
+    bandwidth = (
+        float(np.sqrt(np.median(squared_distances(real[:_MOST_POINTS], real[:_MOST_POINTS]))))
+        or 1.0
+    )
 
     def scores(first: np.ndarray, second: np.ndarray) -> list[float]:
         return [
@@ -56,12 +77,19 @@ def diversity(real: np.ndarray, synthetic: np.ndarray, rng: np.random.Generator)
             frechet_distance(first, second),
         ]
 
-    draws = [(rng.permutation(len(real)), rng.permutation(len(synthetic))[:n]) for _ in range(_SHUFFLES)]
-    found = np.mean([scores(real[order[:n]], synthetic[other]) for order, other in draws[:_DRAWS]], axis=0)
+    draws = [
+        (rng.permutation(len(real)), rng.permutation(len(synthetic))[:n]) for _ in range(_SHUFFLES)
+    ]
+    found = np.mean(
+        [scores(real[order[:n]], synthetic[other]) for order, other in draws[:_DRAWS]], axis=0
+    )
     null = np.array([scores(real[order[:n]], real[order[n : 2 * n]]) for order, _ in draws])
     level = null.mean(axis=0)
     # Halves of one set vary less than two sets would, so their spread is widened.
-    p = stats.t.sf((found - level) * [-1, -1, -1, 1, 1] / (1.2 * null.std(axis=0, ddof=1) + 1e-12), _SHUFFLES - 1)
+    p = stats.t.sf(
+        (found - level) * [-1, -1, -1, 1, 1] / (1.2 * null.std(axis=0, ddof=1) + 1e-12),
+        _SHUFFLES - 1,
+    )
     verdicts = [
         (
             found[0] < 0.5 * level[0],
@@ -82,7 +110,9 @@ def diversity(real: np.ndarray, synthetic: np.ndarray, rng: np.random.Generator)
         ),
         (False, ""),
     ]
-    for name, value, real_level, chance, (matters, message) in zip(_NAMES, found, level, p, verdicts, strict=True):
+    for name, value, real_level, chance, (matters, message) in zip(
+        _NAMES, found, level, p, verdicts, strict=True
+    ):
         yield score(
             "diversity",
             f"{name} (n = {n})",

@@ -38,15 +38,20 @@ class Test:
 
 def score(kind: str, measure: str, value: float, real_level: float, **verdict: Any) -> Test:
     """Return a row of the table of scores."""
-    return Test("scores", kind, {"measure": measure, "synthetic": float(value), "real": float(real_level)}, **verdict)
+    return Test(
+        "scores",
+        kind,
+        {"measure": measure, "synthetic": float(value), "real": float(real_level)},
+        **verdict,
+    )
 
 
-def share_test(kind: str, measure: str, real: np.ndarray, synthetic: np.ndarray, margin: float, wording: str) -> Test:
+def share_test(
+    kind: str, measure: str, real: np.ndarray, synthetic: np.ndarray, margin: float, wording: str
+) -> Test:
     """Test whether a fault is more common among the synthetic recordings, by Fisher's exact test."""
     table = [[flags.sum(), (~flags).sum()] for flags in (synthetic, real)]
-    message = (
-        f"{synthetic.mean():.0%} of the synthetic recordings {wording}, against {real.mean():.0%} of the real ones"
-    )
+    message = f"{synthetic.mean():.0%} of the synthetic recordings {wording}, against {real.mean():.0%} of the real ones"
     p = stats.fisher_exact(table, alternative="greater").pvalue
     return score(
         kind,
@@ -65,14 +70,24 @@ def mean_difference(real: np.ndarray, synthetic: np.ndarray) -> tuple[float, flo
         synthetic.mean() - real.mean(),
         np.array([x.var(ddof=1) / len(x) for x in (real, synthetic)]) + 1e-30,
     )
-    error, freedom = np.sqrt(parts.sum()), parts.sum() ** 2 / (parts**2 / [len(real) - 1, len(synthetic) - 1]).sum()
+    error, freedom = (
+        np.sqrt(parts.sum()),
+        parts.sum() ** 2 / (parts**2 / [len(real) - 1, len(synthetic) - 1]).sum(),
+    )
     reach = error * stats.t.isf(0.025, freedom)
-    return difference, difference - reach, difference + reach, 2 * stats.t.sf(abs(difference) / error, freedom)
+    return (
+        difference,
+        difference - reach,
+        difference + reach,
+        2 * stats.t.sf(abs(difference) / error, freedom),
+    )
 
 
 def holm(p: Sequence[float]) -> np.ndarray:
     """Return p values corrected for their number by Holm's method; NaN is no test."""
     values = np.array(p, dtype=np.float64)
     order = np.argsort(values)[: np.isfinite(values).sum()]
-    values[order] = np.minimum(np.maximum.accumulate(values[order] * np.arange(len(order), 0, -1)), 1)
+    values[order] = np.minimum(
+        np.maximum.accumulate(values[order] * np.arange(len(order), 0, -1)), 1
+    )
     return values

@@ -19,9 +19,9 @@ def lead_checks(leads: np.ndarray, names: Sequence[str]) -> dict[str, np.ndarray
     if len(limbs) > 2:
         weights = np.array([LIMB_LEADS[standard_lead(names[k]) or ""] for k in limbs])
         error = (np.eye(len(limbs)) - weights @ np.linalg.pinv(weights)) @ leads[:, limbs]
-        checks["breaks_laws"] = np.square(error).sum(axis=(1, 2)) > _MOST_LAW_ERROR**2 * np.square(leads[:, limbs]).sum(
-            axis=(1, 2)
-        )
+        checks["breaks_laws"] = np.square(error).sum(axis=(1, 2)) > _MOST_LAW_ERROR**2 * np.square(
+            leads[:, limbs]
+        ).sum(axis=(1, 2))
     if len(names) > 1:
         total = np.cumsum(np.abs(np.diff(leads, axis=2)), axis=2)
         pairs = _correlations(total[:, :, _ENVELOPE_SAMPLES:] - total[:, :, :-_ENVELOPE_SAMPLES])[

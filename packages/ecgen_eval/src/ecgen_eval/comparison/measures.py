@@ -39,7 +39,9 @@ CLINICAL = {
     "qt_interval_ms": _interval("QT", 10),
     "qtc_fridericia_ms": _interval("QTc (Fridericia)", 10),
     **{
-        f"{wave.lower()}_axis_deg": Measure("intervals", f"{wave} axis", "deg", 15, "further right", "further left")
+        f"{wave.lower()}_axis_deg": Measure(
+            "intervals", f"{wave} axis", "deg", 15, "further right", "further left"
+        )
         for wave in ("P", "QRS", "T")
     },
 }
@@ -67,7 +69,9 @@ def amplitude_measures(batch: Measured, beats: np.ndarray) -> Iterator[tuple[Mea
         for (start, stop), margin in _BEAT_PARTS_MS.items():
             part = beats[:, k, (milliseconds >= start) & (milliseconds < stop)]
             yield (
-                Measure("median beat", f"{lead} at {start} to {stop} ms from QRS onset", "mV", margin),
+                Measure(
+                    "median beat", f"{lead} at {start} to {stop} ms from QRS onset", "mV", margin
+                ),
                 part.mean(axis=1),
             )
 
@@ -76,7 +80,10 @@ def spectrum_measures(gapless: np.ndarray, ground: Ground) -> Iterator[tuple[Mea
     """Yield the power in each band, over all leads, against that from 0.6 to 25 Hz."""
     n = gapless.shape[2]
     tapered = (gapless - gapless.mean(axis=2, keepdims=True)) * np.hanning(n)
-    power, frequency = np.square(np.abs(np.fft.rfft(tapered))).sum(axis=1), np.fft.rfftfreq(n, 1 / ground.fs)
+    power, frequency = (
+        np.square(np.abs(np.fft.rfft(tapered))).sum(axis=1),
+        np.fft.rfftfreq(n, 1 / ground.fs),
+    )
     reference = power[:, (frequency >= 0.6) & (frequency < 25)].sum(axis=1)
     for low, high in pairwise(_BAND_EDGES_HZ):
         if high <= ground.bandwidth:

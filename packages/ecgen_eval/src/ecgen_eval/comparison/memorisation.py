@@ -42,10 +42,13 @@ def memorisation(
     outside = _best_matches(real, calibration, train, signatures, _IDENTICAL, n_jobs).distance
     found = _best_matches(synthetic, np.arange(len(synthetic)), train, signatures, -1.0, n_jobs)
     more_tries = min(1, len(outside) / len(synthetic)) ** 0.2
-    limit = min(_MOST_DISTANCE, _CLOSER_THAN_REAL * more_tries * np.quantile(outside, 0.005, method="lower"))
+    limit = min(
+        _MOST_DISTANCE, _CLOSER_THAN_REAL * more_tries * np.quantile(outside, 0.005, method="lower")
+    )
     copies, alike = np.flatnonzero(found.distance < limit), int((outside < limit).sum())
     p = stats.fisher_exact(
-        [[len(copies), len(synthetic) - len(copies)], [alike, len(outside) - alike]], alternative="greater"
+        [[len(copies), len(synthetic) - len(copies)], [alike, len(outside) - alike]],
+        alternative="greater",
     ).pvalue
     message = (
         f"{len(copies)} of {len(synthetic)} synthetic recordings ({len(copies) / len(synthetic):.1%}) "
@@ -84,15 +87,23 @@ def memorisation(
 
 
 def _signatures(profile: Profile, rows: np.ndarray) -> list[np.ndarray]:
-    beats = np.diff(np.nan_to_num(profile["beats"][rows][:, :, ::2]), axis=2)  # the slope, which wander does not move
+    beats = np.diff(
+        np.nan_to_num(profile["beats"][rows][:, :, ::2]), axis=2
+    )  # the slope, which wander does not move
     beats /= np.linalg.norm(beats, axis=2, keepdims=True) + 1e-20
     size = 1 << (profile["sketch"].shape[2] - 2).bit_length()
     parts = np.array_split(rows, 1 + len(rows) // 512)
     spectra = np.concatenate(
-        [np.sqrt(np.abs(fft.rfft(profile["sketch"][part].astype(np.float32), size)).sum(axis=1)) for part in parts]
+        [
+            np.sqrt(np.abs(fft.rfft(profile["sketch"][part].astype(np.float32), size)).sum(axis=1))
+            for part in parts
+        ]
     )
     signatures = [beats.reshape(len(rows), -1), np.diff(spectra, axis=1)]
-    return [signature / (np.linalg.norm(signature, axis=1, keepdims=True) + 1e-20) for signature in signatures]
+    return [
+        signature / (np.linalg.norm(signature, axis=1, keepdims=True) + 1e-20)
+        for signature in signatures
+    ]
 
 
 def _best_matches(
@@ -106,8 +117,13 @@ def _best_matches(
     count = min(_CANDIDATES, len(train))
 
     def search(batch: np.ndarray) -> np.ndarray:
-        likeness = [own @ others.T for own, others in zip(_signatures(queries, batch), signatures, strict=True)]
-        candidates = np.hstack([np.argpartition(-scores, count - 1, axis=1)[:, :count] for scores in likeness])
+        likeness = [
+            own @ others.T
+            for own, others in zip(_signatures(queries, batch), signatures, strict=True)
+        ]
+        candidates = np.hstack(
+            [np.argpartition(-scores, count - 1, axis=1)[:, :count] for scores in likeness]
+        )
         correlation, shift = _correlate(queries["sketch"][batch], train["sketch"][candidates])
         distance = np.where(1 - correlation < ignore_under, 1, 1 - correlation)
         best = np.arange(len(batch)), distance.argmin(axis=1)
@@ -123,18 +139,33 @@ def _best_matches(
 def _correlate(queries: np.ndarray, candidates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The best correlation of (Q, L, T) with (Q, C, L, T) at any shift that overlaps half, and that shift in s."""
     n = min(queries.shape[-1], candidates.shape[-1])
-    first, second = queries[:, None, :, :n].astype(np.float32), candidates[..., :n].astype(np.float32)
-    size, lags = fft.next_fast_len(n + n // 2, real=True), np.arange(-(n // 2) * _FINER, (n // 2) * _FINER)
+    first, second = (
+        queries[:, None, :, :n].astype(np.float32),
+        candidates[..., :n].astype(np.float32),
+    )
+    size, lags = (
+        fft.next_fast_len(n + n // 2, real=True),
+        np.arange(-(n // 2) * _FINER, (n // 2) * _FINER),
+    )
     products = (
         _FINER
-        * fft.irfft((fft.rfft(first, size).conj() * fft.rfft(second, size)).sum(axis=2), _FINER * size)[..., lags]
+        * fft.irfft(
+            (fft.rfft(first, size).conj() * fft.rfft(second, size)).sum(axis=2), _FINER * size
+        )[..., lags]
     )
 
     def overlap_energy(signal: np.ndarray, lag: np.ndarray) -> np.ndarray:
         total = np.pad(np.cumsum(np.square(signal).sum(axis=2), axis=-1), ((0, 0), (0, 0), (1, 0)))
-        start, stop = np.floor(np.maximum(lag, 0)).astype(int), np.ceil(n + np.minimum(lag, 0)).astype(int)
+        start, stop = (
+            np.floor(np.maximum(lag, 0)).astype(int),
+            np.ceil(n + np.minimum(lag, 0)).astype(int),
+        )
         # A quiet overlap, such as a padded end, must not pass for a match.
         return np.maximum(total[..., stop] - total[..., start], 0.25 * total[..., -1:]) + 1e-10
 
-    correlation = products / np.sqrt(overlap_energy(first, -lags / _FINER) * overlap_energy(second, lags / _FINER))
-    return np.minimum(correlation.max(axis=-1), 1), lags[correlation.argmax(axis=-1)] / (_FINER * SKETCH_RATE)
+    correlation = products / np.sqrt(
+        overlap_energy(first, -lags / _FINER) * overlap_energy(second, lags / _FINER)
+    )
+    return np.minimum(correlation.max(axis=-1), 1), lags[correlation.argmax(axis=-1)] / (
+        _FINER * SKETCH_RATE
+    )

@@ -1,7 +1,5 @@
 """One pass over a set, keeping what the comparison needs of each recording."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -52,7 +50,12 @@ class Profile:
 
     def select(self, rows: np.ndarray) -> Profile:
         """Return some of the recordings, without their sketches."""
-        return replace(self, columns={name: column[rows] for name, column in self.columns.items() if name != "sketch"})
+        return replace(
+            self,
+            columns={
+                name: column[rows] for name, column in self.columns.items() if name != "sketch"
+            },
+        )
 
     def scaled(self, gain: float) -> Profile:
         """Return the profile of the same recordings at another gain."""
@@ -61,7 +64,11 @@ class Profile:
             self,
             gain=gain,
             columns=self.columns
-            | {"values": values, "beats": self["beats"] * np.float32(gain), "size": self["size"] * gain},
+            | {
+                "values": values,
+                "beats": self["beats"] * np.float32(gain),
+                "size": self["size"] * gain,
+            },
         )
 
     def recording(self, row: int) -> np.ndarray:
@@ -69,12 +76,18 @@ class Profile:
         return self.gain * self.ground.read(self.dataset, self["record"][[row]])[0]
 
 
-def profile(dataset: ECGDataset, ground: Ground, with_sketches: bool, n_jobs: int | None) -> Profile:
+def profile(
+    dataset: ECGDataset, ground: Ground, with_sketches: bool, n_jobs: int | None
+) -> Profile:
     """Measure every recording, a batch at a time."""
     size = max(1, int(_VALUES_PER_BATCH / (dataset.n_leads * ground.seconds * dataset.fs)))
     batches = np.split(np.arange(dataset.n_samples), range(size, dataset.n_samples, size))
     columns: dict[str, np.ndarray] = {}
-    parts = thread_map(lambda records: _measure(ground.read(dataset, records), ground, with_sketches), batches, n_jobs)
+    parts = thread_map(
+        lambda records: _measure(ground.read(dataset, records), ground, with_sketches),
+        batches,
+        n_jobs,
+    )
     for records in batches:
         measures, part = next(parts)
         for name, values in (part | {"record": records}).items():
@@ -89,7 +102,9 @@ def _measure(
     block: np.ndarray, ground: Ground, with_sketches: bool
 ) -> tuple[tuple[Measure, ...], dict[str, np.ndarray]]:
     _, batch, features = next(
-        FeatureExtractor(features=list(CLINICAL), n_jobs=1).steps(ECGDataset(block, ground.leads, ground.fs))
+        FeatureExtractor(features=list(CLINICAL), n_jobs=1).steps(
+            ECGDataset(block, ground.leads, ground.fs)
+        )
     )
     summary, gapless = features.summary, bridge_gaps(block)
     slow = highpass(resample(gapless - gapless[:, :, :1], ground.fs, BEAT_RATE, 30), BEAT_RATE, 1.0)
@@ -104,11 +119,19 @@ def _measure(
         / np.where(np.isfinite(heights).any(axis=1), np.isfinite(heights).sum(axis=1), np.nan),
         "measurable": np.isfinite([summary[column] for column in PLAUSIBLE]).all(axis=0),
         "implausible": np.any(
-            [(summary[column] < low) | (summary[column] > high) for column, (low, high) in PLAUSIBLE.items()], axis=0
+            [
+                (summary[column] < low) | (summary[column] > high)
+                for column, (low, high) in PLAUSIBLE.items()
+            ],
+            axis=0,
         ),
         **lead_checks(slow, ground.leads),
     }
     if with_sketches:
-        sketch = resample(slow[:, :, : round(_SKETCH_SECONDS * BEAT_RATE)], BEAT_RATE, SKETCH_RATE, 18)
-        columns["sketch"] = (sketch / (sketch.std(axis=2, keepdims=True) + 1e-12)).astype(np.float16)
+        sketch = resample(
+            slow[:, :, : round(_SKETCH_SECONDS * BEAT_RATE)], BEAT_RATE, SKETCH_RATE, 18
+        )
+        columns["sketch"] = (sketch / (sketch.std(axis=2, keepdims=True) + 1e-12)).astype(
+            np.float16
+        )
     return tuple(measures), columns

@@ -1,7 +1,5 @@
 """What `compare` returns."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections import Counter
@@ -73,8 +71,14 @@ def conclude(tests: Sequence[Test]) -> tuple[list[Finding], dict[str, pd.DataFra
     found = []
     for test, corrected in zip(tests, holm([test.p for test in tests]), strict=True):
         is_finding = bool(test.certain or (test.matters and corrected < ALPHA))
-        verdict = {"p_corrected": corrected, "finding": is_finding} if test.table in ("scores", "features") else {}
-        rows[test.table].append({"class": test.label or "all", "kind": test.kind, **test.row, **verdict})
+        verdict = (
+            {"p_corrected": corrected, "finding": is_finding}
+            if test.table in ("scores", "features")
+            else {}
+        )
+        rows[test.table].append(
+            {"class": test.label or "all", "kind": test.kind, **test.row, **verdict}
+        )
         found += [test] * is_finding
     return _worded(found), {name: pd.DataFrame(own) for name, own in rows.items()}
 
@@ -82,17 +86,34 @@ def conclude(tests: Sequence[Test]) -> tuple[list[Finding], dict[str, pd.DataFra
 def _worded(found: Sequence[Test]) -> list[Finding]:
     """One fault moves dozens of amplitudes, so only the largest are spelt out."""
     sections = ["", "intervals", "spectrum", *_MOST_FINDINGS_PER_SECTION]
-    totals, seen, findings = Counter((t.label, t.row.get("section")) for t in found), Counter[Any](), []
+    totals, seen, findings = (
+        Counter((t.label, t.row.get("section")) for t in found),
+        Counter[Any](),
+        [],
+    )
     for test in sorted(
-        found, key=lambda t: (t.label or "", KINDS.index(t.kind), sections.index(t.row.get("section", "")), -t.size)
+        found,
+        key=lambda t: (
+            t.label or "",
+            KINDS.index(t.kind),
+            sections.index(t.row.get("section", "")),
+            -t.size,
+        ),
     ):
         key = test.label, test.row.get("section")
         seen[key] += 1
-        message, most = test.message, _MOST_FINDINGS_PER_SECTION.get(test.row.get("section", ""), len(found))
+        message, most = (
+            test.message,
+            _MOST_FINDINGS_PER_SECTION.get(test.row.get("section", ""), len(found)),
+        )
         if seen[key] == most < totals[key]:
             message += f" (and {totals[key] - most} smaller differences in the {key[1]}; see the table of features)"
         if seen[key] <= most:
             findings.append(
-                Finding(test.kind, f"In class {test.label}: {message}" if test.label else message, test.label)
+                Finding(
+                    test.kind,
+                    f"In class {test.label}: {message}" if test.label else message,
+                    test.label,
+                )
             )
     return findings

@@ -1,11 +1,5 @@
 """Sets of ECGs in mV, and the loaders that build them."""
 
-from biocore.lazy import lazy_exports
+import lazy_loader
 
-__getattr__, __all__ = lazy_exports(
-    {
-        "ecgen_eval.data.dataset": ["ECGDataset"],
-        "ecgen_eval.data.labels": ["load_labels"],
-        "ecgen_eval.data.loaders": ["load_ecg", "load_ecg_folder", "load_ecg_npy", "load_ecg_wfdb"],
-    }
-)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

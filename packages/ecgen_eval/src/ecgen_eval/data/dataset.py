@@ -1,7 +1,5 @@
 """A set of ECGs with the same leads and rate."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -9,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from biocore.errors import InputError
 from biocore.leads import standard_lead
 from biocore.types import check_rate
 
@@ -63,17 +62,23 @@ class ECGDataset:
         if not isinstance(self.data, LazyRecords | np.ndarray):
             self.data = np.asarray(self.data)
         if self.data.ndim != 3 or self.data.dtype.kind not in "fiu" or not self.n_leads:
-            raise ValueError(
+            raise InputError(
                 f"data must be numbers of shape (N, L, T); got {self.data.dtype} of shape {self.data.shape}"
             )
         check_rate(self.fs, "fs")
         self.lead_names = [str(name) for name in self.lead_names]
         self.file_names = [] if self.file_names is None else [str(name) for name in self.file_names]
         if not len(self.lead_names) == len(set(self.lead_names)) == self.n_leads:
-            raise ValueError(f"lead_names must be {self.n_leads} different names; got {self.lead_names}")
+            raise InputError(
+                f"lead_names must be {self.n_leads} different names; got {self.lead_names}"
+            )
         if self.file_names and len(self.file_names) != self.n_samples:
-            raise ValueError(f"file_names has {len(self.file_names)} entries for {self.n_samples} recordings")
-        self.lengths = np.broadcast_to(self.n_timepoints if self.lengths is None else self.lengths, self.n_samples)
+            raise InputError(
+                f"file_names has {len(self.file_names)} entries for {self.n_samples} recordings"
+            )
+        self.lengths = np.broadcast_to(
+            self.n_timepoints if self.lengths is None else self.lengths, self.n_samples
+        )
         self.in_mv = np.broadcast_to(self.in_mv, self.n_samples)
 
     @property
@@ -109,9 +114,13 @@ class ECGDataset:
 
     def select_leads(self, leads: Sequence[str]) -> ECGDataset:
         """Return a dataset with these leads, in this order."""
-        chosen = [lead_index(self.lead_names, lead) for lead in ([leads] if isinstance(leads, str) else leads)]
+        chosen = [
+            lead_index(self.lead_names, lead)
+            for lead in ([leads] if isinstance(leads, str) else leads)
+        ]
         lazy = LazyRecords(
-            (self.n_samples, len(chosen), self.n_timepoints), lambda *where: self.read(*where).take(chosen, axis=1)
+            (self.n_samples, len(chosen), self.n_timepoints),
+            lambda *where: self.read(*where).take(chosen, axis=1),
         )
         data = lazy if isinstance(self.data, LazyRecords) else self.data[:, chosen]
         return replace(self, data=data, lead_names=[self.lead_names[i] for i in chosen])
@@ -119,17 +128,24 @@ class ECGDataset:
     def sample(self, n: int, seed: int = 42) -> ECGDataset:
         """Return `n` recordings drawn without replacement, in their original order; all of them if there are fewer."""
         if n < 1:
-            raise ValueError(f"n must be at least 1; got {n}")
+            raise InputError(f"n must be at least 1; got {n}")
         return self.take(np.sort(np.random.default_rng(seed).permutation(self.n_samples)[:n]))
 
     def take(self, records: np.ndarray) -> ECGDataset:
         """Return a dataset of the recordings at these positions."""
         lazy = LazyRecords(
-            (len(records), self.n_leads, self.n_timepoints), lambda some, *span: self.read(records[some], *span)
+            (len(records), self.n_leads, self.n_timepoints),
+            lambda some, *span: self.read(records[some], *span),
         )
         data = lazy if isinstance(self.data, LazyRecords) else self.data[records]
         names = [self.file_names[i] for i in records] if self.file_names else []
-        return replace(self, data=data, file_names=names, lengths=self.lengths[records], in_mv=self.in_mv[records])
+        return replace(
+            self,
+            data=data,
+            file_names=names,
+            lengths=self.lengths[records],
+            in_mv=self.in_mv[records],
+        )
 
     def record_name(self, index: int) -> str:
         """Return a recording's file name, or else its position."""
@@ -138,7 +154,11 @@ class ECGDataset:
 
 def as_slice(records: np.ndarray) -> np.ndarray | slice:
     """Return consecutive positions as a slice, which indexes without copying."""
-    return slice(records[0], records[-1] + 1) if len(records) and (np.diff(records) == 1).all() else records
+    return (
+        slice(records[0], records[-1] + 1)
+        if len(records) and (np.diff(records) == 1).all()
+        else records
+    )
 
 
 def lead_key(name: str) -> str:
@@ -151,4 +171,4 @@ def lead_index(lead_names: Sequence[str], wanted: str) -> int:
     for same in (str.casefold, lead_key):
         if same(wanted) in (keys := list(map(same, lead_names))):
             return keys.index(same(wanted))
-    raise ValueError(f"there is no lead {wanted!r}; the leads are {', '.join(lead_names)}")
+    raise InputError(f"there is no lead {wanted!r}; the leads are {', '.join(lead_names)}")

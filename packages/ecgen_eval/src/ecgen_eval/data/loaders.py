@@ -12,7 +12,7 @@ import numpy as np
 
 from biocore import RecordingWarning, find_recordings, progress
 from biocore.dsp import resample
-from biocore.errors import describe
+from biocore.errors import InputError, describe
 from ecgen_eval.data.dataset import ECGDataset, LazyRecords, lead_key
 from ecgen_eval.data.files import LoadOptions, open_ecg_file
 
@@ -21,7 +21,11 @@ _MOST_VALUES_IN_MEMORY = 1 << 25  # 256 MB; a larger set is read from its files 
 
 
 def load_ecg(
-    paths: PathLike | Iterable[PathLike], *, label: str | None = None, max_samples: int | None = None, **options: Any
+    paths: PathLike | Iterable[PathLike],
+    *,
+    label: str | None = None,
+    max_samples: int | None = None,
+    **options: Any,
 ) -> ECGDataset:
     """Load recordings of any supported format from files, folders (with their subfolders) and glob patterns.
 
@@ -36,15 +40,22 @@ def load_ecg(
     """
     given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     if max_samples is not None and max_samples < 1:
-        raise ValueError(f"max_samples (--max-samples) must be at least 1; got {max_samples}")
+        raise InputError(f"max_samples (--max-samples) must be at least 1; got {max_samples}")
     parts = _open_all(
-        find_recordings(given), LoadOptions(**options), not Path(given[0]).is_dir(), max_samples or np.inf
+        find_recordings(given),
+        LoadOptions(**options),
+        not Path(given[0]).is_dir(),
+        max_samples or np.inf,
     )
     dataset = parts[0] if len(parts) == 1 else _joined(parts)
     if max_samples and max_samples < dataset.n_samples:
         dataset = dataset.take(np.arange(max_samples))
-    data = dataset.data[:] if np.prod(dataset.data.shape) <= _MOST_VALUES_IN_MEMORY else dataset.data
-    return replace(dataset, data=data, source_path=str(given[0]), label=label or Path(given[0]).resolve().stem)
+    data = (
+        dataset.data[:] if np.prod(dataset.data.shape) <= _MOST_VALUES_IN_MEMORY else dataset.data
+    )
+    return replace(
+        dataset, data=data, source_path=str(given[0]), label=label or Path(given[0]).resolve().stem
+    )
 
 
 def load_ecg_npy(
@@ -66,7 +77,9 @@ def load_ecg_folder(
     return load_ecg(path, fs=fs, lead_names=lead_names, **options)
 
 
-def _open_all(paths: Sequence[str], options: LoadOptions, named: bool, most: float) -> list[ECGDataset]:
+def _open_all(
+    paths: Sequence[str], options: LoadOptions, named: bool, most: float
+) -> list[ECGDataset]:
     parts, errors, notes, count = [], [], [], 0
     for done, path in enumerate(paths, 1):
         try:
@@ -83,15 +96,23 @@ def _open_all(paths: Sequence[str], options: LoadOptions, named: bool, most: flo
     if not parts:
         raise errors[0]
     if len(rates := {part.fs for part in parts}) > 1:
-        notes.append(f"the files have {len(rates)} different rates; all are resampled to {max(rates):g} Hz")
+        notes.append(
+            f"the files have {len(rates)} different rates; all are resampled to {max(rates):g} Hz"
+        )
     for note in [*(f"skipped {describe(error)}" for error in errors), *notes]:
         warnings.warn(note, RecordingWarning, stacklevel=3)
     return parts
 
 
 def _joined(parts: Sequence[ECGDataset]) -> ECGDataset:
-    fs, leads = max(part.fs for part in parts), {lead_key(name): name for part in parts for name in part.lead_names}
-    rows, firsts = {key: row for row, key in enumerate(leads)}, np.cumsum([0, *(part.n_samples for part in parts)])
+    fs, leads = (
+        max(part.fs for part in parts),
+        {lead_key(name): name for part in parts for name in part.lead_names},
+    )
+    rows, firsts = (
+        {key: row for row, key in enumerate(leads)},
+        np.cumsum([0, *(part.n_samples for part in parts)]),
+    )
     lengths = [int(np.ceil(part.n_timepoints * fs / part.fs - 1e-9)) for part in parts]
 
     def read(records: np.ndarray, start: int, stop: int) -> np.ndarray:
@@ -119,16 +140,29 @@ def _joined(parts: Sequence[ECGDataset]) -> ECGDataset:
         LazyRecords((len(names), len(leads), max(lengths)), read),
         np.concatenate([part.in_mv for part in parts]),
     )
-    return ECGDataset(data, list(leads.values()), fs, file_names=names, lengths=np.repeat(lengths, counts), in_mv=in_mv)
+    return ECGDataset(
+        data,
+        list(leads.values()),
+        fs,
+        file_names=names,
+        lengths=np.repeat(lengths, counts),
+        in_mv=in_mv,
+    )
 
 
 def _at_rate(part: ECGDataset, records: np.ndarray, fs: float, start: int, stop: int) -> np.ndarray:
     if part.fs == fs:
         return part.read(records, start, stop)
-    second = max(0, int(start / fs) - 1)  # whole seconds before and after keep the filter's edges out of the result
-    block = part.read(records, round(second * part.fs), min(part.n_timepoints, round((stop / fs + 1) * part.fs)))
+    second = max(
+        0, int(start / fs) - 1
+    )  # whole seconds before and after keep the filter's edges out of the result
+    block = part.read(
+        records, round(second * part.fs), min(part.n_timepoints, round((stop / fs + 1) * part.fs))
+    )
     wanted = np.arange(start, stop) - round(second * fs)
     resampled = resample(block, part.fs, fs).take(wanted, axis=2, mode="clip")
     return np.where(
-        np.isfinite(block).take((wanted * part.fs / fs).astype(int), axis=2, mode="clip"), resampled, np.nan
+        np.isfinite(block).take((wanted * part.fs / fs).astype(int), axis=2, mode="clip"),
+        resampled,
+        np.nan,
     )

@@ -1,7 +1,5 @@
 """Ways of finding beats and their waves, and the registry of them."""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import Callable
 from functools import cache
@@ -9,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from biocore.errors import InputError
 from ecgen_eval.features import native
 from ecgen_eval.features.beats import WAVE_KEYS, Beats, Waves
 from ecgen_eval.features.delineation import delineate_recording
@@ -39,7 +38,9 @@ class DelineationBackend:
     requires: tuple[str, ...] = ()
     works_in_blocks: bool = False
 
-    def delineate(self, recording: np.ndarray, fs: float, primary_lead_idx: int) -> tuple[np.ndarray, Waves | None]:
+    def delineate(
+        self, recording: np.ndarray, fs: float, primary_lead_idx: int
+    ) -> tuple[np.ndarray, Waves | None]:
         """Return `rpeaks` and `waves` for (leads, samples) at `fs` Hz.
 
         `rpeaks` are strictly increasing samples. `waves` is `None` if nothing could be delineated, else float arrays of
@@ -51,7 +52,8 @@ class DelineationBackend:
     def delineate_batch(self, recordings: np.ndarray, fs: float, primary_lead_idx: int) -> Beats:
         """Return the beats of (N, leads, samples) as columns."""
         found = [
-            Beats.of_one(*self.delineate(recording, fs, primary_lead_idx), len(recording)) for recording in recordings
+            Beats.of_one(*self.delineate(recording, fs, primary_lead_idx), len(recording))
+            for recording in recordings
         ]
         return Beats.concatenate(found).respecting_gaps(recordings[:, [primary_lead_idx]], fs)
 
@@ -61,26 +63,32 @@ def register_backend(cls: Any = None, name: str | None = None, overwrite: bool =
     if cls is None:
         return lambda decorated: register_backend(decorated, name, overwrite)
     if not (name := name or getattr(cls, "name", "")):
-        raise ValueError("a backend needs a name")
+        raise InputError("a backend needs a name")
     if name in AVAILABLE_BACKENDS and not overwrite:
-        raise ValueError(f"the backend {name!r} is already registered; pass overwrite=True to replace it")
+        raise InputError(
+            f"the backend {name!r} is already registered; pass overwrite=True to replace it"
+        )
     AVAILABLE_BACKENDS[name] = cls
     return cls
 
 
-def get_backend(backend: str | DelineationBackend | None = None, **kwargs: Any) -> DelineationBackend:
+def get_backend(
+    backend: str | DelineationBackend | None = None, **kwargs: Any
+) -> DelineationBackend:
     """Return a backend by name, built with `kwargs`, or the instance given. Hybrid's options alone select hybrid."""
     if backend is not None and not isinstance(backend, str):
         if kwargs:
-            raise ValueError(f"options ({', '.join(kwargs)}) cannot be applied to a backend instance")
+            raise InputError(
+                f"options ({', '.join(kwargs)}) cannot be applied to a backend instance"
+            )
         return backend
     name = backend or ("hybrid" if _HYBRID_OPTIONS & set(kwargs) else DEFAULT_BACKEND)
     if name not in AVAILABLE_BACKENDS:
-        raise ValueError(f"backend must be one of {', '.join(AVAILABLE_BACKENDS)}; got {name!r}")
+        raise InputError(f"backend must be one of {', '.join(AVAILABLE_BACKENDS)}; got {name!r}")
     try:
         _signature(AVAILABLE_BACKENDS[name]).bind(**kwargs)
     except TypeError as error:
-        raise ValueError(f"the {name} backend: {error}") from error
+        raise InputError(f"the {name} backend: {error}") from error
     return AVAILABLE_BACKENDS[name](**kwargs)
 
 
@@ -93,7 +101,9 @@ class NativeBackend(DelineationBackend):
     requires = ("onnxruntime",)
     works_in_blocks = True
 
-    def delineate(self, recording: np.ndarray, fs: float, primary_lead_idx: int = 0) -> tuple[np.ndarray, Waves | None]:
+    def delineate(
+        self, recording: np.ndarray, fs: float, primary_lead_idx: int = 0
+    ) -> tuple[np.ndarray, Waves | None]:
         """See `DelineationBackend.delineate`."""
         return native.delineate_one(np.atleast_2d(recording), fs, primary_lead_idx).one(0)
 
@@ -107,18 +117,24 @@ class HybridBackend(DelineationBackend):
     """Beats from the primary lead, QRS bounds from the spatial velocity, and P and T from NeuroKit2 on every lead."""
 
     name = "hybrid"
-    description = "Spatial-velocity QRS bounds, with NeuroKit2's P and T waves as medians over leads."
+    description = (
+        "Spatial-velocity QRS bounds, with NeuroKit2's P and T waves as medians over leads."
+    )
     requires: tuple[str, ...] = ("neurokit2",)
     works_in_blocks = True
 
-    def __init__(self, *, rpeak_method: str = "neurokit", method: str = "prominence", pt_waves: bool = True) -> None:
+    def __init__(
+        self, *, rpeak_method: str = "neurokit", method: str = "prominence", pt_waves: bool = True
+    ) -> None:
         self.rpeak_method, self.method, self.pt_waves = (
             check_rpeak_method(rpeak_method),
             check_delineation_method(method),
             pt_waves,
         )
 
-    def delineate(self, recording: np.ndarray, fs: float, primary_lead_idx: int = 0) -> tuple[np.ndarray, Waves | None]:
+    def delineate(
+        self, recording: np.ndarray, fs: float, primary_lead_idx: int = 0
+    ) -> tuple[np.ndarray, Waves | None]:
         """See `DelineationBackend.delineate`."""
         rpeaks = detect_rpeaks(np.atleast_2d(recording)[primary_lead_idx], fs, self.rpeak_method)
         return rpeaks, delineate_recording(recording, rpeaks, fs, self.method, self.pt_waves)
@@ -133,16 +149,20 @@ class NeuroKitBackend(DelineationBackend):
     requires = ("neurokit2",)
     works_in_blocks = True
 
-    def __init__(self, *, method: str = "dwt", rpeak_method: str = "neurokit", leads: str = "primary") -> None:
+    def __init__(
+        self, *, method: str = "dwt", rpeak_method: str = "neurokit", leads: str = "primary"
+    ) -> None:
         if leads not in ("primary", "all"):
-            raise ValueError(f"leads must be primary or all; got {leads!r}")
+            raise InputError(f"leads must be primary or all; got {leads!r}")
         self.rpeak_method, self.method, self.leads = (
             check_rpeak_method(rpeak_method),
             check_delineation_method(method),
             leads,
         )
 
-    def delineate(self, recording: np.ndarray, fs: float, primary_lead_idx: int = 0) -> tuple[np.ndarray, Waves | None]:
+    def delineate(
+        self, recording: np.ndarray, fs: float, primary_lead_idx: int = 0
+    ) -> tuple[np.ndarray, Waves | None]:
         """See `DelineationBackend.delineate`."""
         leads = np.atleast_2d(recording)
         rpeaks = detect_rpeaks(leads[primary_lead_idx], fs, self.rpeak_method)
@@ -151,7 +171,9 @@ class NeuroKitBackend(DelineationBackend):
             for lead in (leads if self.leads == "all" else leads[[primary_lead_idx]])
         ]
         points = [[waves[key] for key in WAVE_KEYS] for waves in found if waves]
-        return rpeaks, dict(zip(WAVE_KEYS, median_over_leads(np.array(points)), strict=True)) if points else None
+        return rpeaks, dict(
+            zip(WAVE_KEYS, median_over_leads(np.array(points)), strict=True)
+        ) if points else None
 
 
 @register_backend

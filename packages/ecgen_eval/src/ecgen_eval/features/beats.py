@@ -1,14 +1,13 @@
 """The beats of a batch of recordings, kept as columns."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from biocore.dsp import runs
+from biocore.errors import InputError
+from biocore.intervals import runs
 
 WAVE_KEYS = (
     "ECG_P_Onsets",
@@ -49,15 +48,18 @@ class Beats:
         """Wrap what a backend's `delineate` returns, checking that it keeps the contract."""
         peaks = np.rint(np.asarray(rpeaks, dtype=np.float64)).astype(np.int64).ravel()
         if (np.diff(peaks) <= 0).any():
-            raise ValueError("rpeaks must be strictly increasing")
+            raise InputError("rpeaks must be strictly increasing")
         points = np.full((len(WAVE_KEYS), len(peaks)), np.nan)
         for row, key in zip(points, WAVE_KEYS, strict=True):
             if waves and key in waves:
                 if len(waves[key]) != len(peaks):
-                    raise ValueError(f"{key} has {len(waves[key])} entries for {len(peaks)} beats")
+                    raise InputError(f"{key} has {len(waves[key])} entries for {len(peaks)} beats")
                 row[:] = np.asarray(waves[key], dtype=np.float64)
         points[np.isinf(points)] = np.nan
-        usable, unbroken = np.ones((len(peaks), n_leads), bool), np.arange(len(peaks)) < len(peaks) - 1
+        usable, unbroken = (
+            np.ones((len(peaks), n_leads), bool),
+            np.arange(len(peaks)) < len(peaks) - 1,
+        )
         return cls(np.array([0, len(peaks)]), peaks, points, usable, unbroken)
 
     @classmethod
@@ -85,14 +87,20 @@ class Beats:
         """Return the beats where the mask `kept` is True."""
         offsets = np.concatenate([[0], np.cumsum(kept)])[self.offsets]
         return Beats(
-            offsets, self.rpeaks[kept], self.points.compress(kept, axis=1), self.usable_leads[kept], self.unbroken[kept]
+            offsets,
+            self.rpeaks[kept],
+            self.points.compress(kept, axis=1),
+            self.usable_leads[kept],
+            self.unbroken[kept],
         )
 
     def one(self, record: int) -> tuple[np.ndarray, Waves | None]:
         """Return a recording's `rpeaks` and `waves`, as a backend's `delineate` does."""
         own = slice(self.offsets[record], self.offsets[record + 1])
         points = self.points[:, own].copy()
-        return self.rpeaks[own].copy(), None if np.isnan(points).all() else dict(zip(WAVE_KEYS, points, strict=True))
+        return self.rpeaks[own].copy(), None if np.isnan(points).all() else dict(
+            zip(WAVE_KEYS, points, strict=True)
+        )
 
     def respecting_gaps(self, recordings: np.ndarray, fs: float) -> Beats:
         """Return the beats less what the (N, leads, samples) cannot show where all those leads are missing."""
@@ -100,7 +108,11 @@ class Beats:
             suspects = np.flatnonzero(~np.isfinite(recordings[:, 0].sum(axis=1)))
         if not len(suspects):
             return self
-        points, unbroken, kept = self.points.copy(), self.unbroken.copy(), np.ones(len(self.rpeaks), bool)
+        points, unbroken, kept = (
+            self.points.copy(),
+            self.unbroken.copy(),
+            np.ones(len(self.rpeaks), bool),
+        )
         for record in suspects:
             own, gaps = (
                 slice(self.offsets[record], self.offsets[record + 1]),
@@ -112,9 +124,13 @@ class Beats:
             kept[own] = ~_overlaps(peaks, peaks, long)
             for first, last in ((P_ON, P_OFF), (QRS_ON, QRS_OFF), (T_ON, T_OFF)):
                 wave = points[first : last + 1, own]
-                wave[:, _overlaps(np.fmin.reduce(wave) - margin, np.fmax.reduce(wave) + margin, long)] = np.nan
+                wave[
+                    :, _overlaps(np.fmin.reduce(wave) - margin, np.fmax.reduce(wave) + margin, long)
+                ] = np.nan
         return replace(self, points=points, unbroken=unbroken).select(kept)
 
 
 def _overlaps(start: np.ndarray, stop: np.ndarray, gaps: np.ndarray) -> np.ndarray:
-    return np.searchsorted(gaps[:, 0], stop, side="right") > np.searchsorted(gaps[:, 1], start, side="right")
+    return np.searchsorted(gaps[:, 0], stop, side="right") > np.searchsorted(
+        gaps[:, 1], start, side="right"
+    )

@@ -1,7 +1,5 @@
 """From a dataset to its beat table and its summary table."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
@@ -10,15 +8,24 @@ import numpy as np
 import pandas as pd
 
 from biocore import progress
+from biocore.errors import InputError
 from ecgen_eval.data.dataset import ECGDataset, lead_index, lead_key
 from ecgen_eval.features.backends import DelineationBackend, get_backend
 from ecgen_eval.features.groups.base import RecordingContext
 from ecgen_eval.features.groups.registry import resolve_features
 from ecgen_eval.features.measured import Measured
 from ecgen_eval.features.measuring import Measurer
-from ecgen_eval.features.tables import Columns, Features, beat_columns, compute_features, summary_columns
+from ecgen_eval.features.tables import (
+    Columns,
+    Features,
+    beat_columns,
+    compute_features,
+    summary_columns,
+)
 
-_COLUMNS_WORTH_A_BLOCK = 40  # pandas is slow over a hundred separate columns, and warns users who add to them
+_COLUMNS_WORTH_A_BLOCK = (
+    40  # pandas is slow over a hundred separate columns, and warns users who add to them
+)
 _LEAD_SECONDS_PER_STEP = 120_000  # a thousand ten-second, twelve-lead recordings
 
 
@@ -59,7 +66,9 @@ class FeatureExtractor:
         """The selected summary columns, as far as the groups declare them."""
         return [column for group, columns in self.selection for column in columns or group.columns]
 
-    def extract(self, dataset: ECGDataset, *, points: bool = False) -> tuple[pd.DataFrame, pd.DataFrame]:
+    def extract(
+        self, dataset: ECGDataset, *, points: bool = False
+    ) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Return the beat table and the summary.
 
         The beat table has a row per `sample_idx`, `beat_idx` and `lead`; with `points`, also the waves' samples. The
@@ -74,33 +83,45 @@ class FeatureExtractor:
 
     def summarise(self, dataset: ECGDataset) -> pd.DataFrame:
         """Return the summary alone, in memory that does not follow the number of beats."""
-        return frame([summary_columns(batch, features, records) for records, batch, features in self.steps(dataset)])
+        return frame(
+            [
+                summary_columns(batch, features, records)
+                for records, batch, features in self.steps(dataset)
+            ]
+        )
 
     def steps(
         self, dataset: ECGDataset, *, with_beats: bool = False
     ) -> Iterator[tuple[np.ndarray, Measured, Features]]:
         """Yield the positions, beats and features of a bounded number of recordings at a time."""
         if not dataset.n_samples:
-            raise ValueError("the dataset has no recordings")
+            raise InputError("the dataset has no recordings")
         primary = self.primary_lead(dataset.lead_names)
         with_levels = any(getattr(group, "needs_levels", False) for group, _ in self.selection)
         measure = Measurer(dataset, self.backend, primary, with_levels, self.n_jobs)
         seconds = np.maximum(dataset.lengths / dataset.fs, 10) * max(dataset.n_leads, 4)
         for records in np.split(
-            np.arange(dataset.n_samples), np.flatnonzero(np.diff(np.cumsum(seconds) // _LEAD_SECONDS_PER_STEP)) + 1
+            np.arange(dataset.n_samples),
+            np.flatnonzero(np.diff(np.cumsum(seconds) // _LEAD_SECONDS_PER_STEP)) + 1,
         ):
             batch = measure(records)
 
-            def context(k: int, records: np.ndarray = records, batch: Measured = batch) -> RecordingContext:
+            def context(
+                k: int, records: np.ndarray = records, batch: Measured = batch
+            ) -> RecordingContext:
                 recording = dataset.read(records[k : k + 1], 0, dataset.lengths[records[k]])[0]
-                return RecordingContext(recording, dataset.lead_names, dataset.fs, primary, *batch.beats.one(k))
+                return RecordingContext(
+                    recording, dataset.lead_names, dataset.fs, primary, *batch.beats.one(k)
+                )
 
             yield records, batch, compute_features(batch, self.selection, context, with_beats)
             progress.report("recordings", records[-1] + 1, dataset.n_samples)
 
     def primary_lead(self, lead_names: Sequence[str]) -> int:
         """Return the position of the lead for intervals."""
-        falls_back = lead_key(self.lead_for_intervals) == "II" and "II" not in map(lead_key, lead_names)
+        falls_back = lead_key(self.lead_for_intervals) == "II" and "II" not in map(
+            lead_key, lead_names
+        )
         return 0 if falls_back else lead_index(lead_names, self.lead_for_intervals)
 
 
@@ -112,7 +133,9 @@ def extract_features(
     **kwargs: Any,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Build a `FeatureExtractor` with these options and return its beat table and summary."""
-    return FeatureExtractor(lead_for_intervals, features=features, backend=backend, **kwargs).extract(dataset)
+    return FeatureExtractor(
+        lead_for_intervals, features=features, backend=backend, **kwargs
+    ).extract(dataset)
 
 
 def frame(parts: Sequence[Columns], lead_names: Sequence[str] = ()) -> pd.DataFrame:
@@ -120,12 +143,16 @@ def frame(parts: Sequence[Columns], lead_names: Sequence[str] = ()) -> pd.DataFr
     named: dict[str, Any] = dict(parts[0]) if len(parts) == 1 else _joined(parts)
     if lead_names:
         named["lead"] = _labels(tuple(lead_names)).array.take(named["lead"])
-    columns = dict(enumerate(named.values()))  # pandas handles numbers as labels several times sooner than text
+    columns = dict(
+        enumerate(named.values())
+    )  # pandas handles numbers as labels several times sooner than text
     if len(columns) < _COLUMNS_WORTH_A_BLOCK:
         table = pd.DataFrame(columns, copy=False)
     else:
         floats = {k: values for k, values in columns.items() if values.dtype == np.float64}
-        labels = pd.RangeIndex(1, len(floats) + 1)  # after `sample_idx`; a range is quick to extend at its ends
+        labels = pd.RangeIndex(
+            1, len(floats) + 1
+        )  # after `sample_idx`; a range is quick to extend at its ends
         table = pd.DataFrame(np.array(list(floats.values())).T, columns=labels, copy=False)
         for k in sorted(columns.keys() - floats.keys()):
             table.insert(k, k, columns[k], allow_duplicates=True)

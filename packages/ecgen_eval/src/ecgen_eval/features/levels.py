@@ -19,19 +19,38 @@ def measure_levels(recordings: np.ndarray, beats: Beats, fs: float) -> np.ndarra
     rr = np.where(beats.unbroken, np.diff(beats.rpeaks, append=0), np.nan)
     rr = np.where(np.isnan(rr), np.roll(rr, 1), rr)
     points = beats.points
-    t_ends = np.where(np.isnan(points[T_OFF]), points[QRS_ON] + np.fmin(0.6 * rr, 0.55 * fs), points[T_OFF])
-    marks = np.array(
-        [points[P_ON], points[P_OFF], points[QRS_ON], points[QRS_OFF], points[QRS_OFF] + 0.08 * fs, t_ends]
+    t_ends = np.where(
+        np.isnan(points[T_OFF]), points[QRS_ON] + np.fmin(0.6 * rr, 0.55 * fs), points[T_OFF]
     )
-    marks = np.where((marks >= 0) & (marks < recordings.shape[2] - 0.5), np.rint(marks), -1).astype(np.int64)
+    marks = np.array(
+        [
+            points[P_ON],
+            points[P_OFF],
+            points[QRS_ON],
+            points[QRS_OFF],
+            points[QRS_OFF] + 0.08 * fs,
+            t_ends,
+        ]
+    )
+    marks = np.where((marks >= 0) & (marks < recordings.shape[2] - 0.5), np.rint(marks), -1).astype(
+        np.int64
+    )
     return _levels(recordings, beats.offsets, marks, beats.usable_leads, beats.unbroken, float(fs))
 
 
 @kernel
 def _levels(
-    recordings: np.ndarray, offsets: np.ndarray, marks: np.ndarray, usable: np.ndarray, unbroken: np.ndarray, fs: float
+    recordings: np.ndarray,
+    offsets: np.ndarray,
+    marks: np.ndarray,
+    usable: np.ndarray,
+    unbroken: np.ndarray,
+    fs: float,
 ) -> np.ndarray:
-    out, baselines = np.full((marks.shape[1], recordings.shape[1], 9), np.nan, np.float32), np.empty(marks.shape[1])
+    out, baselines = (
+        np.full((marks.shape[1], recordings.shape[1], 9), np.nan, np.float32),
+        np.empty(marks.shape[1]),
+    )
     early, late, half = round(0.04 * fs), round(0.01 * fs), max(1, round(0.01 * fs))
     scratch = np.empty(early + 1)
     for record in range(len(recordings)):
@@ -56,14 +75,24 @@ def _levels(
                     marks[5, beat],
                 )
                 after = np.nan
-                if beat + 1 < last and unbroken[beat] and 0 < marks[2, beat + 1] - onset < _LONGEST_LINE_SECONDS * fs:
+                if (
+                    beat + 1 < last
+                    and unbroken[beat]
+                    and 0 < marks[2, beat + 1] - onset < _LONGEST_LINE_SECONDS * fs
+                ):
                     after = (baselines[beat + 1] - baselines[beat]) / (marks[2, beat + 1] - onset)
                 slope = after if not np.isnan(after) else before if not np.isnan(before) else 0.0
                 level, origin, own = baselines[beat], onset - 0.5 * (early + late), out[beat, lead]
                 if not np.isnan(level):
                     if 0 <= p_on < p_off:
                         own[P], own[P_AREA] = _slow_wave(
-                            x, p_on, p_off, half, level, origin, slope if np.isnan(before) else before
+                            x,
+                            p_on,
+                            p_off,
+                            half,
+                            level,
+                            origin,
+                            slope if np.isnan(before) else before,
                         )
                     if onset < offset:
                         _complex(x, onset, offset, level, origin, slope, own)
@@ -115,7 +144,13 @@ def _slow_wave(
 
 @kernel
 def _complex(
-    x: np.ndarray, onset: int, offset: int, level: float, origin: float, slope: float, out: np.ndarray
+    x: np.ndarray,
+    onset: int,
+    offset: int,
+    level: float,
+    origin: float,
+    slope: float,
+    out: np.ndarray,
 ) -> None:
     """R is the highest point. Q is the lowest before the first rise above the baseline, and S the lowest after it."""
     samples, level = x[onset : offset + 1], level + slope * (onset - origin)

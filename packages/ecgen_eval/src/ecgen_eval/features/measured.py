@@ -1,7 +1,5 @@
 """A batch of delineated recordings, from which the built-in groups compute without going back to the samples."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -13,7 +11,9 @@ from ecgen_eval.features import levels
 from ecgen_eval.features.beats import P_ON, T_OFF, Beats
 from ecgen_eval.features.medians import medians, sums
 
-LEAST_P_SHARE = 0.25  # of the beats: somewhere in a long spell of fibrillation, a few waves always look like P
+LEAST_P_SHARE = (
+    0.25  # of the beats: somewhere in a long spell of fibrillation, a few waves always look like P
+)
 _PLAUSIBLE_QRS_MV = (0.03, 15.0)  # the height in the lead where it is largest
 
 
@@ -70,12 +70,16 @@ class Measured:
     @cached_property
     def rr_ms(self) -> np.ndarray:
         """Each beat's interval to the next; NaN for a last beat and across unreadable signal."""
-        return np.where(self.beats.unbroken, np.diff(self.beats.rpeaks, append=0) * 1000.0 / self.fs, np.nan)
+        return np.where(
+            self.beats.unbroken, np.diff(self.beats.rpeaks, append=0) * 1000.0 / self.fs, np.nan
+        )
 
     @cached_property
     def why_no_p(self) -> np.ndarray:
         """Per recording, why it has no typical P wave; 0 where it has one."""
-        n_p, n_t = (sums(self.beats.points[point], self.beats.offsets)[1] for point in (P_ON, T_OFF))
+        n_p, n_t = (
+            sums(self.beats.points[point], self.beats.offsets)[1] for point in (P_ON, T_OFF)
+        )
         why = np.where(n_p > 0, Why.FEW_P, np.where(n_t > 0, Why.NO_P, Why.NO_BOUNDS))
         return np.where(n_p > LEAST_P_SHARE * self.beats.counts, 0, why)
 
@@ -84,7 +88,9 @@ class Measured:
         """The median of `levels` over each recording's beats, (N, leads, 9); NaN under two beats."""
         typical = medians(self.levels, self.beats.offsets)
         typical[self.beats.counts < 2] = np.nan
-        typical[self.why_no_p > 0, :, levels.P] = typical[self.why_no_p > 0, :, levels.P_AREA] = np.nan
+        typical[self.why_no_p > 0, :, levels.P] = typical[self.why_no_p > 0, :, levels.P_AREA] = (
+            np.nan
+        )
         return typical
 
     @cached_property
@@ -98,12 +104,21 @@ class Measured:
     def wrong_unit(self) -> np.ndarray:
         """Per recording, whether its values cannot be mV."""
         largest = np.fmax.reduce(self.qrs_heights, axis=1)
-        return ~self.in_mv | (largest > _PLAUSIBLE_QRS_MV[1]) | ((largest < _PLAUSIBLE_QRS_MV[0]) & (largest > 0))
+        return (
+            ~self.in_mv
+            | (largest > _PLAUSIBLE_QRS_MV[1])
+            | ((largest < _PLAUSIBLE_QRS_MV[0]) & (largest > 0))
+        )
 
     @cached_property
     def usable_leads(self) -> np.ndarray:
         """Whether each lead is usable at half of the beats or more, (N, leads)."""
         totals = np.cumsum(
-            np.vstack([np.zeros(len(self.lead_names), np.int32), self.beats.usable_leads]), axis=0, dtype=np.int32
+            np.vstack([np.zeros(len(self.lead_names), np.int32), self.beats.usable_leads]),
+            axis=0,
+            dtype=np.int32,
         )
-        return 2 * np.diff(totals[self.beats.offsets], axis=0) >= np.maximum(self.beats.counts, 1)[:, None]
+        return (
+            2 * np.diff(totals[self.beats.offsets], axis=0)
+            >= np.maximum(self.beats.counts, 1)[:, None]
+        )

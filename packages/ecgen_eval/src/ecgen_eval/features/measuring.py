@@ -36,9 +36,16 @@ class Measurer:
         jobs = count_jobs(self.n_jobs) if self.backend.works_in_blocks else 1
         batches = self._batches(records, jobs)
         beats, levels, problems = _joined(list(thread_map(self._measure, batches, jobs)))
-        by_position = {k: problems[record] for k, record in enumerate(records.tolist()) if record in problems}
+        by_position = {
+            k: problems[record] for k, record in enumerate(records.tolist()) if record in problems
+        }
         return Measured(
-            beats, levels, self.dataset.lead_names, self.dataset.fs, self.dataset.in_mv[records], by_position
+            beats,
+            levels,
+            self.dataset.lead_names,
+            self.dataset.fs,
+            self.dataset.in_mv[records],
+            by_position,
         )
 
     def _batches(self, records: np.ndarray, jobs: int) -> list[np.ndarray]:
@@ -49,19 +56,29 @@ class Measurer:
             size = (
                 1
                 if is_long
-                else max(1, min(_VALUES_PER_BATCH // max(1, length * self.dataset.n_leads), -(-len(own) // jobs)))
+                else max(
+                    1,
+                    min(
+                        _VALUES_PER_BATCH // max(1, length * self.dataset.n_leads),
+                        -(-len(own) // jobs),
+                    ),
+                )
             )
             batches += [np.array(own[start : start + size]) for start in range(0, len(own), size)]
         return batches
 
     def _measure(self, records: np.ndarray) -> Part:
-        length, fs, silent = int(self.dataset.lengths[records[0]]), self.dataset.fs, dict[int, list[str]]()
+        length, fs, silent = (
+            int(self.dataset.lengths[records[0]]),
+            self.dataset.fs,
+            dict[int, list[str]](),
+        )
 
         def block(start: int, stop: int) -> tuple[Beats, np.ndarray]:
             recordings = self.dataset.read(records, start, stop)
             try:
                 beats = self.backend.delineate_batch(recordings, fs, self.primary)
-            except (ImportError, MemoryError):  # no fault of this recording
+            except ImportError, MemoryError:  # no fault of this recording
                 raise
             except Exception as error:
                 raise _BackendError(describe(error)) from error
@@ -72,7 +89,9 @@ class Measurer:
 
         try:
             beats, levels = (
-                in_blocks(block, length, fs, self.n_jobs) if self.backend.works_in_blocks else block(0, length)
+                in_blocks(block, length, fs, self.n_jobs)
+                if self.backend.works_in_blocks
+                else block(0, length)
             )
         except _BackendError as error:
             if len(records) > 1:
@@ -84,7 +103,11 @@ class Measurer:
                 {int(records[0]): f"the backend failed: {error}"},
             )
         without_beats = np.flatnonzero(beats.counts == 0).tolist()
-        return beats, levels, {int(records[k]): min(silent.get(k, ["no beats"])) for k in without_beats}
+        return (
+            beats,
+            levels,
+            {int(records[k]): min(silent.get(k, ["no beats"])) for k in without_beats},
+        )
 
 
 class _BackendError(Exception):
@@ -104,5 +127,7 @@ def _why_no_beats(recording: np.ndarray, fs: float) -> str:
         return "the signal is missing"
     if present.any(axis=0).sum() < _LEAST_SECONDS * fs:
         return "too short"
-    is_flat = (np.fmin.reduce(recording, axis=1) == np.fmax.reduce(recording, axis=1)) | ~present.any(axis=1)
+    is_flat = (
+        np.fmin.reduce(recording, axis=1) == np.fmax.reduce(recording, axis=1)
+    ) | ~present.any(axis=1)
     return "the signal is flat" if is_flat.all() else "no beats found: too noisy, or not an ECG"

@@ -23,5 +23,7 @@ def median_beats(recordings: np.ndarray, beats: Beats, fs: float, rate: float) -
     below, record = positions.astype(np.int64), whole.record[:, None]
     left = recordings[record, :, below]  # (beats, samples, leads)
     cuts = left + (positions - below)[:, :, None] * (recordings[record, :, below + 1] - left)
-    cuts -= cuts[:, (times >= _BASELINE_SECONDS[0]) & (times <= _BASELINE_SECONDS[1])].mean(axis=1, keepdims=True)
+    cuts -= cuts[:, (times >= _BASELINE_SECONDS[0]) & (times <= _BASELINE_SECONDS[1])].mean(
+        axis=1, keepdims=True
+    )
     return medians(cuts, whole.offsets).swapaxes(1, 2)

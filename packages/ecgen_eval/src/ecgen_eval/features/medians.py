@@ -9,7 +9,9 @@ from biocore.compiled import kernel
 
 def medians(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """Return the median of the rows `offsets[i]` to `offsets[i + 1]` of float (rows, ...), as (groups, ...)."""
-    columns = np.require(values.reshape(len(values), math.prod(values.shape[1:])), requirements=["C", "W"])
+    columns = np.require(
+        values.reshape(len(values), math.prod(values.shape[1:])), requirements=["C", "W"]
+    )
     return _medians(columns, offsets).reshape(len(offsets) - 1, *values.shape[1:])
 
 
@@ -34,7 +36,9 @@ def means(values: np.ndarray, offsets: np.ndarray, ddof: int = 0) -> np.ndarray:
 
 def deviations(values: np.ndarray, offsets: np.ndarray, ddof: int) -> np.ndarray:
     """Return each group's standard deviation."""
-    return np.sqrt(means((values - np.repeat(means(values, offsets), np.diff(offsets))) ** 2, offsets, ddof))
+    return np.sqrt(
+        means((values - np.repeat(means(values, offsets), np.diff(offsets))) ** 2, offsets, ddof)
+    )
 
 
 @kernel

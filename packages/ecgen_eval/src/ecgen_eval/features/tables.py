@@ -14,7 +14,9 @@ from ecgen_eval.features.groups.registry import Selection
 from ecgen_eval.features.measured import REASONS, Measured, Why
 
 Columns = dict[str, np.ndarray]
-POINT_COLUMNS = tuple(key.removeprefix("ECG_").removesuffix("s").lower() + "_sample" for key in WAVE_KEYS)
+POINT_COLUMNS = tuple(
+    key.removeprefix("ECG_").removesuffix("s").lower() + "_sample" for key in WAVE_KEYS
+)
 
 
 @dataclass
@@ -28,7 +30,10 @@ class Features:
 
 
 def compute_features(
-    batch: Measured, selection: Selection, context: Callable[[int], RecordingContext], with_beats: bool
+    batch: Measured,
+    selection: Selection,
+    context: Callable[[int], RecordingContext],
+    with_beats: bool,
 ) -> Features:
     """Run the selected groups. `context` supplies one recording at a time for the groups that users wrote."""
     features, whys, layout = Features(), [], []
@@ -43,7 +48,9 @@ def compute_features(
                 features.per_beat |= _only(group.beat_columns(batch), columns)
                 features.per_lead |= _only(group.lead_columns(batch), columns)
         else:
-            features.summary |= {column: np.full(len(batch.in_mv), np.nan) for column in columns or group.columns}
+            features.summary |= {
+                column: np.full(len(batch.in_mv), np.nan) for column in columns or group.columns
+            }
     if whys:
         codes = np.empty((len(whys), len(batch.in_mv)), np.uint8)
         for row, why in zip(codes, whys, strict=True):
@@ -61,7 +68,10 @@ def compute_features(
 
 def is_batched(group: FeatureGroup) -> bool:
     """Return whether a group is built in, and not a subclass with its own `compute`."""
-    return all(getattr(type(group), name) is getattr(BatchGroup, name) for name in ("compute", "per_beat", "per_lead"))
+    return all(
+        getattr(type(group), name) is getattr(BatchGroup, name)
+        for name in ("compute", "per_beat", "per_lead")
+    )
 
 
 def summary_columns(batch: Measured, features: Features, records: np.ndarray) -> Columns:
@@ -73,10 +83,15 @@ def summary_columns(batch: Measured, features: Features, records: np.ndarray) ->
     return {"sample_idx": records, **features.summary, **counts, "reason": reasons}
 
 
-def beat_columns(batch: Measured, features: Features, records: np.ndarray, with_points: bool) -> Columns:
+def beat_columns(
+    batch: Measured, features: Features, records: np.ndarray, with_points: bool
+) -> Columns:
     """Return a row per beat and lead; `lead` holds positions."""
     beats, n_leads, record = batch.beats, len(batch.lead_names), batch.beats.record
-    keys = {"sample_idx": records[record], "beat_idx": np.arange(len(record)) - beats.offsets[record]}
+    keys = {
+        "sample_idx": records[record],
+        "beat_idx": np.arange(len(record)) - beats.offsets[record],
+    }
     points = dict(zip(POINT_COLUMNS, beats.points, strict=True)) if with_points else {}
     per_beat = {"r_sample": beats.rpeaks, "rr_ms": batch.rr_ms, **points, **features.per_beat}
     return {
@@ -88,7 +103,11 @@ def beat_columns(batch: Measured, features: Features, records: np.ndarray, with_
 
 
 def _only(values: Mapping, columns: Sequence[str] | None) -> dict:
-    return dict(values) if columns is None else {column: values[column] for column in columns if column in values}
+    return (
+        dict(values)
+        if columns is None
+        else {column: values[column] for column in columns if column in values}
+    )
 
 
 def _run_own_group(
@@ -102,7 +121,9 @@ def _run_own_group(
 ) -> None:
     n, beats = len(batch.in_mv), slice(*batch.beats.offsets[record : record + 2])
 
-    def store(into: Columns, values: Mapping | None, shape: tuple[int, ...], where: int | slice) -> None:
+    def store(
+        into: Columns, values: Mapping | None, shape: tuple[int, ...], where: int | slice
+    ) -> None:
         for column, value in _only(values or {}, columns).items():
             if column not in into:
                 into[column] = np.full(shape, np.nan)
@@ -139,11 +160,17 @@ def _explain(codes: bytes, layout: tuple[tuple[str, tuple[str, ...]], ...]) -> s
                 for column in columns
             }
             families |= {
-                f"{column.rpartition('_')[0]}_*": tuple(c for c in columns if c.startswith(column.rpartition("_")[0]))
+                f"{column.rpartition('_')[0]}_*": tuple(
+                    c for c in columns if c.startswith(column.rpartition("_")[0])
+                )
                 for column in columns
             }
         for label, members in (families | {column: (column,) for column in columns}).items():
-            if len(found := {whys[member] for member in members if member in whys}) == 1 and (code := found.pop()):
+            if len(found := {whys[member] for member in members if member in whys}) == 1 and (
+                code := found.pop()
+            ):
                 explained[code].append(label)
                 whys = {column: why for column, why in whys.items() if column not in members}
-    return "; ".join(f"{REASONS[Why(code)]} ({', '.join(labels)})" for code, labels in explained.items())
+    return "; ".join(
+        f"{REASONS[Why(code)]} ({', '.join(labels)})" for code, labels in explained.items()
+    )

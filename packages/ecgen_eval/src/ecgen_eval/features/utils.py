@@ -6,13 +6,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from biocore.dsp import bandpass, find_peaks, snap_to_maximum
+from biocore.errors import InputError
 from biocore.types import check_rate
 
 _PART_SECONDS = 2.0
 _THRESHOLD_SHARE = 0.2  # of the local peak energy
 
 
-def bandpass_filter(signal: ArrayLike, fs: float, low: float = 0.5, high: float = 40.0) -> np.ndarray:
+def bandpass_filter(
+    signal: ArrayLike, fs: float, low: float = 0.5, high: float = 40.0
+) -> np.ndarray:
     """Filter along the last axis with a zero-phase Butterworth band-pass of order 4. Gaps are bridged."""
     return bandpass(np.asarray(signal), fs, low, high)
 
@@ -29,10 +32,13 @@ def find_r_peaks_scipy(signal: ArrayLike, fs: float) -> np.ndarray:
     parts = max(1, int(len(values) / (_PART_SECONDS * fs)))
     maxima = np.maximum.reduceat(energy, np.arange(parts) * len(values) // parts)
     level = np.maximum(
-        median_filter(maxima, 5, mode="mirror"), 1e-3 * np.quantile(maxima, 0.7, method="lower") + 1e-12 * maxima.max()
+        median_filter(maxima, 5, mode="mirror"),
+        1e-3 * np.quantile(maxima, 0.7, method="lower") + 1e-12 * maxima.max(),
     )
     peaks = find_peaks(energy[None], _THRESHOLD_SHARE * level[None], max(1, ms_to_samples(300, fs)))
-    peaks = snap_to_maximum(np.abs(bandpass_filter(values, fs))[None], peaks, ms_to_samples(50, fs))[0]
+    peaks = snap_to_maximum(
+        np.abs(bandpass_filter(values, fs))[None], peaks, ms_to_samples(50, fs)
+    )[0]
     return np.unique(peaks[peaks >= 0])
 
 
@@ -50,7 +56,7 @@ def one_lead(signal: ArrayLike) -> np.ndarray:
     """Return a signal as float64, refusing any that is not 1-D."""
     values = np.asarray(signal, dtype=np.float64)
     if values.ndim != 1:
-        raise ValueError(f"signal must be 1-D; got shape {values.shape}")
+        raise InputError(f"signal must be 1-D; got shape {values.shape}")
     return values
 
 

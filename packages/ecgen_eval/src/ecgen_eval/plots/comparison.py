@@ -37,7 +37,11 @@ def comparison_figures(comparison: Comparison) -> Iterator[tuple[str, str, Figur
         "Power per band against that from 0.6 to 25 Hz: medians, with the 10th to the 90th percentile.",
         _spectrum(comparison),
     )
-    yield "examples", "Recordings taken at even steps through each set, at 25 mm/s and 10 mm/mV.", _examples(comparison)
+    yield (
+        "examples",
+        "Recordings taken at even steps through each set, at 25 mm/s and 10 mm/mV.",
+        _examples(comparison),
+    )
     if comparison.train and len(comparison.tables["copies"]):
         yield (
             "copies",
@@ -58,13 +62,23 @@ def _panels(count: int, columns: int, height: float) -> tuple[Figure, list[Axes]
 
 def _with_legend(figure: Figure, axes: Axes) -> Figure:
     if axes.get_legend_handles_labels()[0]:
-        figure.legend(*axes.get_legend_handles_labels(), loc="outside upper right", ncols=2, frameon=False, fontsize=9)
+        figure.legend(
+            *axes.get_legend_handles_labels(),
+            loc="outside upper right",
+            ncols=2,
+            frameon=False,
+            fontsize=9,
+        )
     return figure
 
 
 def _distributions(comparison: Comparison) -> Figure:
     values = measure_values(comparison.real, comparison.synthetic)
-    shown = [(k, measure) for k, measure in enumerate(comparison.real.measures) if measure.section == "intervals"]
+    shown = [
+        (k, measure)
+        for k, measure in enumerate(comparison.real.measures)
+        if measure.section == "intervals"
+    ]
     figure, panels = _panels(len(shown), 5, 2.0)
     for axes, (k, measure) in zip(panels, shown, strict=True):
         known = [own[np.isfinite(own[:, k]), k] for own in values]
@@ -101,18 +115,27 @@ def _median_beats(comparison: Comparison) -> Figure:
 
 
 def _spectrum(comparison: Comparison) -> Figure:
-    bands = [k for k, measure in enumerate(comparison.real.measures) if measure.section == "spectrum"]
+    bands = [
+        k for k, measure in enumerate(comparison.real.measures) if measure.section == "spectrum"
+    ]
     figure, (axes,) = _panels(1, 1, 2.4)
     for profile, style in zip((comparison.real, comparison.synthetic), _STYLES, strict=True):
         _band(axes, np.arange(len(bands)), profile["values"][:, bands], style)
-    axes.set_xticks(range(len(bands)), [comparison.real.measures[k].name.removeprefix("power at ") for k in bands])
+    axes.set_xticks(
+        range(len(bands)),
+        [comparison.real.measures[k].name.removeprefix("power at ") for k in bands],
+    )
     axes.set_ylabel("dB", fontsize=9)
     return _with_legend(figure, axes)
 
 
-def _strip(axes: Axes, profile: Profile, row: int, title: str, colour: str, start: float = 0.0) -> None:
+def _strip(
+    axes: Axes, profile: Profile, row: int, title: str, colour: str, start: float = 0.0
+) -> None:
     leads, fs = profile.ground.leads, profile.ground.fs
-    shown = [leads.index(lead) for lead in ("II", "V2", "V5") if lead in leads] or list(range(min(3, len(leads))))
+    shown = [leads.index(lead) for lead in ("II", "V2", "V5") if lead in leads] or list(
+        range(min(3, len(leads)))
+    )
     samples = slice(round(start * fs), round((start + _EXAMPLE_SECONDS) * fs))
     draw_paper(
         axes,
@@ -122,7 +145,9 @@ def _strip(axes: Axes, profile: Profile, row: int, title: str, colour: str, star
         start=round(start, 2),
         colour=colour,
     )
-    axes.set_title(f"{title} {profile.dataset.record_name(row)}", fontsize=9, loc="left", parse_math=False)
+    axes.set_title(
+        f"{title} {profile.dataset.record_name(row)}", fontsize=9, loc="left", parse_math=False
+    )
 
 
 def _examples(comparison: Comparison) -> Figure:

@@ -20,17 +20,24 @@ from ecgen_eval.plots.paper import save_figure
 _MOST_COPIES_LISTED = 200
 
 
-def write_report(comparisons: Comparison | Sequence[Comparison], path: str | os.PathLike[str]) -> None:
+def write_report(
+    comparisons: Comparison | Sequence[Comparison], path: str | os.PathLike[str]
+) -> None:
     """Write the findings, scores, distributions, median beats, examples and suspected copies of each comparison."""
     environment = Environment(
-        loader=PackageLoader("ecgen_eval.plots", ""), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+        loader=PackageLoader("ecgen_eval.plots", ""),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
     )
     environment.filters["number"] = _number
     generators = [
         one.to_dict()
         | {
             "real_label": one.real.dataset.label,
-            "figures": [(name, caption, _png(figure)) for name, caption, figure in comparison_figures(one)],
+            "figures": [
+                (name, caption, _png(figure)) for name, caption, figure in comparison_figures(one)
+            ],
         }
         for one in _listed(comparisons)
     ]
@@ -42,7 +49,9 @@ def write_report(comparisons: Comparison | Sequence[Comparison], path: str | os.
 
 
 def save_figures(
-    comparisons: Comparison | Sequence[Comparison], folder: str | os.PathLike[str], suffix: str = ".pdf"
+    comparisons: Comparison | Sequence[Comparison],
+    folder: str | os.PathLike[str],
+    suffix: str = ".pdf",
 ) -> None:
     """Write the report's figures into a folder as `.pdf`, `.svg` or `.png`, numbered by generator."""
     for number, one in enumerate(_listed(comparisons), 1):

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from biocore import find_recordings, progress
+from biocore.errors import InputError
 from biocore.io.contents import refusing
 from biocore.parallel import thread_map
 from ecgen_eval.data.dataset import ECGDataset
@@ -19,7 +20,9 @@ from ecgen_eval.validation.marks import align_leads, consensus, read_marks
 from ecgen_eval.validation.scoring import Tally
 
 _USUAL_ANNOTATORS = ("q1c", "atr")
-_SKIPPED_BEAT = 1.45  # times a short RR interval: in a file of wave marks, a longer gap hides unmarked beats
+_SKIPPED_BEAT = (
+    1.45  # times a short RR interval: in a file of wave marks, a longer gap hides unmarked beats
+)
 Case = tuple[Beats, np.ndarray, float, np.ndarray]
 
 
@@ -48,32 +51,47 @@ def validate(
         F1 in percent, and the error's mean, SD and mean absolute value in ms. `attrs["n_records"]` counts the records.
     """
     extractor = FeatureExtractor(features="rhythm", backend=backend, n_jobs=n_jobs)
-    found, tally, n_records = find_recordings([paths] if isinstance(paths, str | os.PathLike) else paths), Tally(), 0
+    found, tally, n_records = (
+        find_recordings([paths] if isinstance(paths, str | os.PathLike) else paths),
+        Tally(),
+        0,
+    )
 
     def cases(path: str) -> list[Case]:
-        return list(_cases(Path(path), extractor, LoadOptions(channels=channels), annotator, each_lead))
+        return list(
+            _cases(Path(path), extractor, LoadOptions(channels=channels), annotator, each_lead)
+        )
 
-    for done, own in enumerate(thread_map(cases, found, n_jobs if extractor.backend.works_in_blocks else 1), 1):
+    for done, own in enumerate(
+        thread_map(cases, found, n_jobs if extractor.backend.works_in_blocks else 1), 1
+    ):
         n_records += bool(own)
         for beats, marks, fs, unmarked in own:
             tally.add(beats, marks, fs, unmarked=unmarked)
         progress.report("records", done, len(found))
     if not n_records:
         suffixes = annotator or " or .".join(_USUAL_ANNOTATORS)
-        raise ValueError(f"no record has a .{suffixes} file; name the suffix with annotator= (--annotator)")
+        raise InputError(
+            f"no record has a .{suffixes} file; name the suffix with annotator= (--annotator)"
+        )
     table = tally.table()
     table.attrs["n_records"] = n_records
     return table
 
 
 def _cases(
-    path: Path, extractor: FeatureExtractor, options: LoadOptions, annotator: str | None, each_lead: bool
+    path: Path,
+    extractor: FeatureExtractor,
+    options: LoadOptions,
+    annotator: str | None,
+    each_lead: bool,
 ) -> Iterator[Case]:
     dataset = open_ecg_file(path, options)[0]
     files = [path.with_suffix(f".{lead.lower().replace('/', '')}") for lead in dataset.lead_names]
     if annotator or not all(file.is_file() for file in files):
         candidates = (
-            path.with_suffix(f".{suffix.lstrip('.')}") for suffix in ([annotator] if annotator else _USUAL_ANNOTATORS)
+            path.with_suffix(f".{suffix.lstrip('.')}")
+            for suffix in ([annotator] if annotator else _USUAL_ANNOTATORS)
         )
         files = [file for file in candidates if file.is_file()][:1]
     references = [_read(file) for file in files]

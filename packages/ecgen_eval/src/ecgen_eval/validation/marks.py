@@ -26,9 +26,15 @@ def read_marks(path: Path) -> tuple[np.ndarray, np.ndarray]:
     samples, symbols = annotation.sample.astype(float), ["", *annotation.symbol, ""]
     no_wave = ABSENT if ")" in symbols else np.nan  # a file of beats alone says nothing about waves
     beats: list[list[float]] = []
-    p_wave = [np.nan, np.nan]  # marking may begin at a QRS, so the first beat's P is unknown unless given
+    p_wave = [
+        np.nan,
+        np.nan,
+    ]  # marking may begin at a QRS, so the first beat's P is unknown unless given
     for i, symbol in enumerate(symbols[1:-1]):
-        bounds = [samples[i - 1] if symbols[i] == "(" else np.nan, samples[i + 1] if symbols[i + 2] == ")" else np.nan]
+        bounds = [
+            samples[i - 1] if symbols[i] == "(" else np.nan,
+            samples[i + 1] if symbols[i + 2] == ")" else np.nan,
+        ]
         if symbol == "p":
             p_wave = bounds
         elif symbol == "t" and beats:
@@ -48,7 +54,9 @@ def write_marks(path: Path, beats: Beats, record: int, fs: float) -> None:
     samples = np.insert(beats.points[:, own], QRS_OFF, beats.rpeaks[own], axis=0).T.ravel()
     known = np.flatnonzero(np.isfinite(samples))
     known = known[np.argsort(np.rint(samples[known]), kind="stable")]
-    write_wfdb_annotations(path, np.rint(samples[known]).astype(np.int64), ["(p)(N)(t)"[k % 9] for k in known], fs)
+    write_wfdb_annotations(
+        path, np.rint(samples[known]).astype(np.int64), ["(p)(N)(t)"[k % 9] for k in known], fs
+    )
 
 
 def align_leads(leads: Sequence[np.ndarray], fs: float) -> np.ndarray:
@@ -65,6 +73,8 @@ def consensus(aligned: np.ndarray) -> np.ndarray:
     """The median over leads of each point that half of them have. A wave is absent only if it is so in every lead."""
     count = np.isfinite(aligned).sum(axis=0, keepdims=True)
     ranked = np.sort(np.where(np.isfinite(aligned), aligned, np.nan), axis=0)
-    median = (np.take_along_axis(ranked, (count - 1) // 2, 0) + np.take_along_axis(ranked, count // 2, 0))[0] / 2
+    median = (
+        np.take_along_axis(ranked, (count - 1) // 2, 0) + np.take_along_axis(ranked, count // 2, 0)
+    )[0] / 2
     otherwise = np.where((aligned == ABSENT).all(axis=0), ABSENT, np.nan)
     return np.where(2 * count[0] >= len(aligned), median, otherwise)

@@ -9,7 +9,11 @@ from ecgen_eval.features.beats import WAVE_KEYS, Beats
 from ecgen_eval.validation.marks import BOUNDARIES, TOLERANCE_SECONDS
 
 _ROWS = [WAVE_KEYS.index(f"ECG_{name}") for name in BOUNDARIES]
-_INTERVALS = {"PR interval": (1, 3), "QRS duration": (3, 4), "QT interval": (3, 6)}  # columns of the marks
+_INTERVALS = {
+    "PR interval": (1, 3),
+    "QRS duration": (3, 4),
+    "QT interval": (3, 6),
+}  # columns of the marks
 NAMES = ("Beats", *BOUNDARIES, *_INTERVALS)
 
 
@@ -18,7 +22,9 @@ def match(found: np.ndarray, marked: np.ndarray, tolerance: float) -> np.ndarray
     if not len(found) or not len(marked):
         return np.full(len(marked), -1)
     nearest = np.searchsorted((found[1:] + found[:-1]) / 2, marked)
-    mutual = np.searchsorted((marked[1:] + marked[:-1]) / 2, found[nearest]) == np.arange(len(marked))
+    mutual = np.searchsorted((marked[1:] + marked[:-1]) / 2, found[nearest]) == np.arange(
+        len(marked)
+    )
     return np.where(mutual & (np.abs(found[nearest] - marked) <= tolerance), nearest, -1)
 
 
@@ -56,7 +62,9 @@ class Tally:
         present = np.where(np.isfinite(marks), marks, np.nan)
         for name, (start, stop) in _INTERVALS.items():
             truth = pd.Series(present[:, stop] - present[:, start]).dropna().median()
-            truth = -np.inf if np.isnan(truth) and np.isinf(marks[:, [start, stop]]).any() else truth
+            truth = (
+                -np.inf if np.isnan(truth) and np.isinf(marks[:, [start, stop]]).any() else truth
+            )
             ours = pd.Series(paired[:, stop] - paired[:, start]).dropna().median()
             self._count(name, np.array([ours]) * 1000 / fs, np.array([truth]) * 1000 / fs)
 
@@ -68,9 +76,28 @@ class Tally:
             if hits + missed:
                 error = pd.Series(errors, dtype=float)
                 spread = error.mean(), error.std(ddof=0), error.abs().mean()
-                rows.append((name, hits + missed, missed, false, 200 * hits / (2 * hits + missed + false), *spread))
+                rows.append(
+                    (
+                        name,
+                        hits + missed,
+                        missed,
+                        false,
+                        200 * hits / (2 * hits + missed + false),
+                        *spread,
+                    )
+                )
         return pd.DataFrame(
-            rows, columns=["point", "marked", "missed", "false", "f1_percent", "mean_ms", "sd_ms", "mae_ms"]
+            rows,
+            columns=[
+                "point",
+                "marked",
+                "missed",
+                "false",
+                "f1_percent",
+                "mean_ms",
+                "sd_ms",
+                "mae_ms",
+            ],
         )
 
     def _count(self, name: str, found_ms: np.ndarray, marked_ms: np.ndarray) -> None:

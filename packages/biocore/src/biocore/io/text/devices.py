@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from biocore.errors import InputError
 from biocore.io.channel_types import guess_type
 from biocore.io.text.dialect import Dialect
 from biocore.types import SignalType
@@ -40,7 +41,9 @@ def _apple_watch(lines: Lines, path: Path) -> Convention | None:
     skip = head[: lead.end(2)].count("\n") + 1
     dialect = Dialect(";", "," if any(re.search(r"\d,\d", line) for line in lines[skip:]) else ".")
     hertz = float(rate[1].replace(",", "."))
-    return Convention(skip, dialect, [lead[1].strip('"')], unit="uV", rate=hertz, signal_type=SignalType.ECG)
+    return Convention(
+        skip, dialect, [lead[1].strip('"')], unit="uV", rate=hertz, signal_type=SignalType.ECG
+    )
 
 
 def _polar(lines: Lines, path: Path) -> Convention | None:
@@ -54,14 +57,24 @@ def _empatica(lines: Lines, path: Path) -> Convention | None:
     if not (start := re.match(r"(1\d{9})(\.0*)?(,\s*(IBI|\1\.?0*))*\s*$", lines[0])):
         return None
     if "IBI" in lines[0]:
-        raise ValueError("it holds no waveform: it lists beat intervals")
+        raise InputError("it holds no waveform: it lists beat intervals")
     if len(lines) < 3 or not (rate := re.match(r"(\d{1,3})(\.0*)?(,|\s*$)", lines[1])):
         return None
     sensor = re.search(r"(?i)bvp|eda|temp|acc|hr", path.stem)
-    name = "x y z" if "," in lines[0] else sensor[0].upper() if sensor else "BVP" if rate[1] == "64" else "ch0"
+    name = (
+        "x y z"
+        if "," in lines[0]
+        else sensor[0].upper()
+        if sensor
+        else "BVP"
+        if rate[1] == "64"
+        else "ch0"
+    )
     unit = {"x y z": "1/64 g", "EDA": "uS", "TEMP": "degC", "HR": "bpm"}.get(name)
     moment = datetime.datetime.fromtimestamp(int(start[1]), datetime.UTC)
-    return Convention(2, Dialect(",", "."), name.split(), unit=unit, rate=float(rate[1]), start_time=moment)
+    return Convention(
+        2, Dialect(",", "."), name.split(), unit=unit, rate=float(rate[1]), start_time=moment
+    )
 
 
 def _opensignals(lines: Lines, path: Path) -> Convention | None:
@@ -70,15 +83,24 @@ def _opensignals(lines: Lines, path: Path) -> Convention | None:
         return None
     try:
         return _from_opensignals_json(json.loads(lines[1].lstrip("# ")))
-    except (AttributeError, LookupError, TypeError, ValueError):
-        raise ValueError("line 2: the OpenSignals header does not give the columns, sensors and rate") from None
+    except AttributeError, LookupError, TypeError, ValueError:
+        raise InputError(
+            "line 2: the OpenSignals header does not give the columns, sensors and rate"
+        ) from None
 
 
 def _from_opensignals_json(header: dict[str, Any]) -> Convention:
     devices = sorted(header.values(), key=lambda device: device.get("position", 0))
-    sensors = {label: sensor for d in devices for label, sensor in zip(d["label"], d["sensor"], strict=False)}
+    sensors = {
+        label: sensor
+        for d in devices
+        for label, sensor in zip(d["label"], d["sensor"], strict=False)
+    }
     types = {guess_type(sensor) or SignalType.GENERIC for sensor in sensors.values()}
-    named = {label: label if len(types) == 1 else f"{label} {sensor}" for label, sensor in sensors.items()}
+    named = {
+        label: label if len(types) == 1 else f"{label} {sensor}"
+        for label, sensor in sensors.items()
+    }
     return Convention(
         3,
         names=[named.get(column, column) for device in devices for column in device["column"]],
@@ -106,7 +128,12 @@ def _biopac(lines: Lines, path: Path) -> Convention | None:
     skip = end + bool(re.search(r"CH\d", lines[end])) * (
         1 + bool(re.fullmatch(r"\W*(\d{2,})(\W+\1)*\W*", lines[end + 1]))
     )
-    return Convention(skip, names=names, units=units, rate=(1000 if head[2] else 1) / float(head[1].replace(",", ".")))
+    return Convention(
+        skip,
+        names=names,
+        units=units,
+        rate=(1000 if head[2] else 1) / float(head[1].replace(",", ".")),
+    )
 
 
 def _physionet(lines: Lines, path: Path) -> Convention | None:
@@ -129,7 +156,9 @@ def _bids(lines: Lines, path: Path) -> Convention | None:
                 facts |= json.loads(sidecar.read_text(encoding="utf-8-sig"))
     names = facts.get("Columns", ())
     return Convention(
-        names=names, units=[facts.get(name, {}).get("Units") for name in names], rate=facts.get("SamplingFrequency")
+        names=names,
+        units=[facts.get(name, {}).get("Units") for name in names],
+        rate=facts.get("SamplingFrequency"),
     )
 
 
@@ -147,4 +176,6 @@ CONVENTIONS: tuple[Callable[[Lines, Path], Convention | None], ...] = (
 
 def find_convention(lines: Lines, path: Path) -> Convention:
     """Return the first convention that recognises the file, or one that adds nothing."""
-    return next((found for recognise in CONVENTIONS if (found := recognise(lines, path))), Convention())
+    return next(
+        (found for recognise in CONVENTIONS if (found := recognise(lines, path))), Convention()
+    )

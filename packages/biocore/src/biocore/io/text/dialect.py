@@ -5,11 +5,31 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-MISSING = ("", "nan", "NaN", "NAN", "-nan", "NA", "na", "N/A", "n/a", "#N/A", "null", "NULL", "None", "-", "--", "?")
+from biocore.errors import InputError
+
+MISSING = (
+    "",
+    "nan",
+    "NaN",
+    "NAN",
+    "-nan",
+    "NA",
+    "na",
+    "N/A",
+    "n/a",
+    "#N/A",
+    "null",
+    "NULL",
+    "None",
+    "-",
+    "--",
+    "?",
+)
 SPACES = r"\s+"
 _SEPARATORS = ("\t", ";", "|", ",", SPACES)
 _NUMBER = {
-    mark: re.compile(rf"(?i)[+-]?((\d+[{mark}]?\d*|[{mark}]\d+)(e[+-]?\d+)?|inf(inity)?)", re.ASCII) for mark in ".,"
+    mark: re.compile(rf"(?i)[+-]?((\d+[{mark}]?\d*|[{mark}]\d+)(e[+-]?\d+)?|inf(inity)?)", re.ASCII)
+    for mark in ".,"
 }
 _TIME = re.compile(r"\[?([\w./ -]{6,20}[ T])?\d+:\d\d(:\d\d)?([.,]\d+)?[\w/ +:\]-]{0,12}")
 
@@ -33,7 +53,12 @@ class Dialect:
         text, delimiter = (" ".join(line.split()), " ") if spaced else (line, self.separator)
         cells = [
             cell.strip()
-            for cell in next(csv.reader([text], delimiter=delimiter, quotechar=self.quote, skipinitialspace=True), [])
+            for cell in next(
+                csv.reader(
+                    [text], delimiter=delimiter, quotechar=self.quote, skipinitialspace=True
+                ),
+                [],
+            )
         ]
         while cells and not cells[-1]:
             cells.pop()
@@ -58,14 +83,28 @@ def sample_rows(lines: Sequence[str]) -> list[str]:
 def find_dialect(lines: Sequence[str], decimal: str | None) -> Dialect:
     """Return the dialect under which most of the table in `lines` reads as values."""
     rows = sample_rows(lines)
-    quote = "'" if sum(line.lstrip().startswith("'") for line in lines) > sum('"' in line for line in lines) else '"'
+    quote = (
+        "'"
+        if sum(line.lstrip().startswith("'") for line in lines) > sum('"' in line for line in lines)
+        else '"'
+    )
     patterns = {sep: re.compile(Dialect(sep, ".").pattern) for sep in _SEPARATORS}
-    used = [sep for sep in patterns if 2 * sum(bool(patterns[sep].search(row.strip(" "))) for row in rows) >= len(rows)]
+    used = [
+        sep
+        for sep in patterns
+        if 2 * sum(bool(patterns[sep].search(row.strip(" "))) for row in rows) >= len(rows)
+    ]
     # The last separator is for a table of one column.
     dialects = [Dialect(sep, mark, quote) for sep in (*used, ";") for mark in decimal or ".,"]
-    dialects = [d for d in dialects if d.separator != d.decimal or any(quote in row for row in rows)]
+    dialects = [
+        d for d in dialects if d.separator != d.decimal or any(quote in row for row in rows)
+    ]
     best = min(dialects, key=lambda dialect: _unread_digits(dialect, rows))
-    return _two_columns_or_one(best, lines) if best.separator == "," and best.decimal == "." and not decimal else best
+    return (
+        _two_columns_or_one(best, lines)
+        if best.separator == "," and best.decimal == "." and not decimal
+        else best
+    )
 
 
 def _unread_digits(dialect: Dialect, rows: Sequence[str]) -> int:
@@ -76,17 +115,22 @@ def _unread_digits(dialect: Dialect, rows: Sequence[str]) -> int:
 
 def _two_columns_or_one(commas: Dialect, lines: Sequence[str]) -> Dialect:
     """`-54,356` is either two whole numbers or one with a decimal comma."""
-    first = next((i for i, line in enumerate(lines) if re.fullmatch(r"\s*[+-]?\d+(,\d+)?\s*", line)), len(lines))
+    first = next(
+        (i for i, line in enumerate(lines) if re.fullmatch(r"\s*[+-]?\d+(,\d+)?\s*", line)),
+        len(lines),
+    )
     rows = [line.strip() for line in lines[first:] if line.strip() not in (*MISSING, '""')]
     if not rows or not all(re.fullmatch(r"(?i)[+-]?\d+(,\d+)?(e[+-]\d+)?", row) for row in rows):
         return commas
     one_column = Dialect(";", ",", commas.quote)
-    if any(re.search(r",0\d|^-0,", row) or "," not in row for row in rows):  # no whole number is written like this
+    if any(
+        re.search(r",0\d|^-0,", row) or "," not in row for row in rows
+    ):  # no whole number is written like this
         return one_column
     if heading := [line for line in lines[:first] if line.strip()]:
         return commas if re.search(r",\s*\S", heading[-1]) else one_column
     if len(rows) >= 20 and all(row[-2] == "," for row in rows):
-        raise ValueError(
+        raise InputError(
             f"line {first + 1}: {rows[0]!r} is either two columns or one number with a decimal comma; "
             "say which with decimal= (--decimal)"
         )

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from biocore.errors import InputError
 from biocore.io.clock import seconds_per
 from biocore.io.limits import MOST_CHANNELS
 from biocore.io.table import Heading, split_unit
@@ -21,7 +22,9 @@ _OTHER_UNIT = re.compile(
     r"(?i)|-|%|a\.?u\.?|nu|mmhg|cmh2o|kpa|ohms?|[uµμ]s|bpm|g|hz|counts?|adc|adu|(deg|°) ?c|[hms:.]+|sample.*"
 )
 _NO_NUMBERS = "it holds no rows of plain numbers, written without thousands separators or units"
-_ABOUT_THE_PATIENT = re.compile(r"(?i)\W*(name|patient|subject|participant|id\b|dob|date of birth|birth|mrn)")
+_ABOUT_THE_PATIENT = re.compile(
+    r"(?i)\W*(name|patient|subject|participant|id\b|dob|date of birth|birth|mrn)"
+)
 
 
 @dataclass(frozen=True)
@@ -45,23 +48,31 @@ def find_layout(lines: Sequence[str], convention: Convention, decimal: str | Non
     numeric = _numeric_columns(dialect, body)
     first = next((i for i, line in enumerate(body) if _is_row(dialect, line, numeric)), None)
     if first is None:
-        raise ValueError(_NO_NUMBERS)
+        raise InputError(_NO_NUMBERS)
     if _is_default_header(dialect, body[first:]):
         first += 1
     above = [i for i in range(first) if dialect.split(body[i])]
     while above and _is_row_of_missing(dialect, body[above[-1]], numeric):
         first = above.pop()
-    labels, units = ([], []) if convention.names else _header(dialect, [(i, body[i]) for i in above], numeric)
+    labels, units = (
+        ([], []) if convention.names else _header(dialect, [(i, body[i]) for i in above], numeric)
+    )
     # Rows of missing samples straight under the header count; empty lines there are only spacing.
     if not convention.skip and (labels or not above):
-        first = next(i for i in range(above[-1] + 1 if above else 0, first + 1) if i == first or body[i].strip())
+        first = next(
+            i
+            for i in range(above[-1] + 1 if above else 0, first + 1)
+            if i == first or body[i].strip()
+        )
 
     labels = list(convention.names or labels)
     width = max(len(numeric), len(labels))
     named = [split_unit(label) for label in labels] + [("", None)] * (width - len(labels))
     preamble = [lines[i] for i in range(first)]
     units = list(convention.units or units) + [None] * width
-    stated_unit = convention.unit or next((m[1] for line in preamble if (m := _STATED_UNIT.match(line))), None)
+    stated_unit = convention.unit or next(
+        (m[1] for line in preamble if (m := _STATED_UNIT.match(line))), None
+    )
     heading = Heading(
         [name for name, _ in named],
         [unit or units[i] or stated_unit for i, (_, unit) in enumerate(named)],
@@ -90,18 +101,31 @@ def _numeric_columns(dialect: Dialect, lines: Sequence[str]) -> list[bool]:
     table = [dialect.split(row) for row in sample_rows(lines)]
     table = [cells for cells in table if any(map(dialect.is_number, cells))]
     if not table:
-        raise ValueError(_NO_NUMBERS)
+        raise InputError(_NO_NUMBERS)
     widths = Counter(map(len, table))
-    width = max(width for width, count in widths.items() if 10 * count >= len(table) or count == max(widths.values()))
+    width = max(
+        width
+        for width, count in widths.items()
+        if 10 * count >= len(table) or count == max(widths.values())
+    )
     if width > min(MOST_CHANNELS, max(300, 4 * len(lines))):
-        raise ValueError(f"its rows have {width} cells; a table needs a row per sample and a column per channel")
-    columns = [[cells[i] for cells in table if i < len(cells) and cells[i] not in MISSING] for i in range(width)]
+        raise InputError(
+            f"its rows have {width} cells; a table needs a row per sample and a column per channel"
+        )
+    columns = [
+        [cells[i] for cells in table if i < len(cells) and cells[i] not in MISSING]
+        for i in range(width)
+    ]
     # A column of numbers in another spelling must fail on its first cell, not be dropped as text.
     return [
         2
         * sum(
             dialect.is_number(c)
-            or bool(re.fullmatch(r"[^\w:]*\d[^a-zA-Z:/]*\s?\w?V?", c) and c.count("-") < 2 and c.count(".") < 2)
+            or bool(
+                re.fullmatch(r"[^\w:]*\d[^a-zA-Z:/]*\s?\w?V?", c)
+                and c.count("-") < 2
+                and c.count(".") < 2
+            )
             for c in column
         )
         >= len(column)
@@ -114,10 +138,17 @@ def _is_row(dialect: Dialect, line: str, numeric: Sequence[bool]) -> bool:
     wanted = [cell for cell, is_numeric in zip(cells, numeric, strict=False) if is_numeric]
     if line.startswith(("#", "%")) and not line.startswith("#N/A"):
         return False
-    if any(cell not in MISSING and not dialect.is_number(cell) and re.search(r"[^\W\d]", cell) for cell in wanted):
+    if any(
+        cell not in MISSING and not dialect.is_number(cell) and re.search(r"[^\W\d]", cell)
+        for cell in wanted
+    ):
         return False
-    separators = len(line.split()) - 1 if dialect.separator == SPACES else line.count(dialect.separator)
-    return separators >= len(numeric) - 1 - numeric[::-1].index(True) and any(cell not in MISSING for cell in wanted)
+    separators = (
+        len(line.split()) - 1 if dialect.separator == SPACES else line.count(dialect.separator)
+    )
+    return separators >= len(numeric) - 1 - numeric[::-1].index(True) and any(
+        cell not in MISSING for cell in wanted
+    )
 
 
 def _is_row_of_missing(dialect: Dialect, line: str, numeric: Sequence[bool]) -> bool:
@@ -152,12 +183,14 @@ def _header(
         return [], []
     (line, last), before = rows[-1], rows[-2][1] if len(rows) > 1 else []
     units = [cell.strip("[]()") for cell in last]
-    if len(before) >= width and all(millivolts_per(u) or seconds_per(u) or _OTHER_UNIT.fullmatch(u) for u in units):
+    if len(before) >= width and all(
+        millivolts_per(u) or seconds_per(u) or _OTHER_UNIT.fullmatch(u) for u in units
+    ):
         return before, [unit if unit not in MISSING else None for unit in units]
     is_data = any(dialect.is_value(cell) and cell not in MISSING for cell in last)
     if len(before) == width > 1 and is_data and not any(map(dialect.is_number, before)):
         bad = next((cell for cell in last if not dialect.is_value(cell)), last[-1])
-        raise ValueError(f"line {line + 1}: {bad!r} is not a number")
+        raise InputError(f"line {line + 1}: {bad!r} is not a number")
     if len(last) == width - 1 > 1 or (len(last) == width - 1 and dialect.quote in above[-1][1]):
         return ["", *last], []  # R gives its column of row names no label
     return (last, []) if len(last) >= width else ([], [])
@@ -170,7 +203,9 @@ def _labels(dialect: Dialect, line: str, width: int) -> list[str]:
     if dialect.separator == SPACES and len(cells) != width:
         wide = re.split(r"\s{2,}|\t", text.strip())
         cells = wide if len(wide) == width else re.split(r"\s+(?![\[(\s])", text.strip())
-    is_statement = len(cells) <= 2 and (re.search(r"[:=](\s|$)|=|^\w+:\w+$", text) or _ABOUT_THE_PATIENT.match(text))
+    is_statement = len(cells) <= 2 and (
+        re.search(r"[:=](\s|$)|=|^\w+:\w+$", text) or _ABOUT_THE_PATIENT.match(text)
+    )
     is_comment = text != line.lstrip() and len(cells) != width
     return [] if is_statement or is_comment or _STATED_RATE.search(text) else cells
 
@@ -180,5 +215,7 @@ def _stated_rate(preamble: Sequence[str]) -> float | None:
         if match := _STATED_RATE.search(line[:500]):
             if re.fullmatch(r"\d,000", match[2]):
                 return float(match[2].replace(",", ""))
-            return float(match[2].replace(",", ".")) * (1000 if (match[1] or match[3] or "").lower() == "khz" else 1)
+            return float(match[2].replace(",", ".")) * (
+                1000 if (match[1] or match[3] or "").lower() == "khz" else 1
+            )
     return None

@@ -12,6 +12,7 @@ from typing import Any
 
 import pandas as pd
 
+from biocore.errors import InputError
 from biocore.io.clock import BadRowError
 from biocore.io.contents import Contents, ReadOptions
 from biocore.io.limits import check_expansion
@@ -34,7 +35,7 @@ def open_file(path: Path, options: ReadOptions) -> Contents:
         return read_table(_chunks(path, layout), layout.heading, options, padded=True)
     except BadRowError as error:
         number, _ = next(islice(_numbered_rows(path, layout), error.row, None))
-        raise ValueError(f"line {number}: {error.fault}") from None
+        raise InputError(f"line {number}: {error.fault}") from None
 
 
 class _BoundedGzip(gzip.GzipFile):
@@ -71,14 +72,14 @@ def _head(path: Path) -> list[str]:
     with _open(path) as file:
         while len(lines) < _HEAD_LINES and (line := file.readline(_LONGEST_LINE)):
             if "\0" in line:
-                raise ValueError("it is not UTF-8 text; save it as CSV UTF-8")
+                raise InputError("it is not UTF-8 text; save it as CSV UTF-8")
             if len(line) == _LONGEST_LINE:
-                raise ValueError(
+                raise InputError(
                     f"line {len(lines) + 1} is too long: a table has a row per sample, a column per channel"
                 )
             lines.append(line.removesuffix("\n"))
     if not any(line.strip() for line in lines):
-        raise ValueError("it is empty")
+        raise InputError("it is empty")
     return lines
 
 
@@ -90,13 +91,13 @@ def _chunks(path: Path, layout: Layout) -> Iterator[pd.DataFrame]:
         try:
             yield from thread_map(partial(_parse, layout), _blocks(file))
         except pd.errors.ParserError:
-            raise ValueError(_first_fault(path, layout)) from None
+            raise InputError(_first_fault(path, layout)) from None
 
 
 def _blocks(file: io.TextIOWrapper) -> Iterator[bytes]:
     while text := file.read(_CHARACTERS_PER_BLOCK):
         if len(rest := file.readline(_LONGEST_LINE)) == _LONGEST_LINE:
-            raise ValueError(f"a line is past the limit of {_LONGEST_LINE} characters")
+            raise InputError(f"a line is past the limit of {_LONGEST_LINE} characters")
         yield (text + rest).encode()
 
 
@@ -113,7 +114,11 @@ def _parse(layout: Layout, block: bytes) -> pd.DataFrame:
         names=range(max(width + layout.spare_columns, len(re.split(dialect.pattern, first_line)))),
         index_col=False,
         # Making a string of every cell would take longer than all the rest.
-        dtype={i: f"S{layout.text_width}" for i, is_numeric in enumerate(layout.numeric) if not is_numeric},
+        dtype={
+            i: f"S{layout.text_width}"
+            for i, is_numeric in enumerate(layout.numeric)
+            if not is_numeric
+        },
         na_values=MISSING,
         keep_default_na=False,
         skipinitialspace=b" " in block,  # it costs half as much again
@@ -122,7 +127,9 @@ def _parse(layout: Layout, block: bytes) -> pd.DataFrame:
         low_memory=False,
     )
     has_text = any(dtype.kind not in "fiu" for dtype in compress(chunk.dtypes, layout.numeric))
-    if len(chunk) and (has_text or (chunk.shape[1] > width and chunk.iloc[:, width:].notna().any(axis=None))):
+    if len(chunk) and (
+        has_text or (chunk.shape[1] > width and chunk.iloc[:, width:].notna().any(axis=None))
+    ):
         raise pd.errors.ParserError("a cell is not a number")
     return chunk
 
@@ -131,7 +138,9 @@ def _numbered_rows(path: Path, layout: Layout) -> Iterator[tuple[int, list[str]]
     """Each row's line number and cells. It is slow, and only used to say where a fault is."""
     with _open(path) as file:
         for number, line in islice(enumerate(file, 1), layout.first_line, None):
-            cells = layout.dialect.split(line.partition(layout.comment)[0] if layout.comment else line.rstrip("\n"))
+            cells = layout.dialect.split(
+                line.partition(layout.comment)[0] if layout.comment else line.rstrip("\n")
+            )
             if cells or layout.blank_is_missing:
                 yield number, cells
 

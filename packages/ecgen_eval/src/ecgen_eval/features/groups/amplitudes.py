@@ -16,7 +16,9 @@ _WAVES = {
     "t_amplitude_mv": levels.T,
 }
 # Where each limb lead points in the frontal plane: to the left, and to the feet.
-_DIRECTIONS = {lead: np.array(weights) @ [[1, 0], [0.5, np.sqrt(0.75)]] for lead, weights in LIMB_LEADS.items()}
+_DIRECTIONS = {
+    lead: np.array(weights) @ [[1, 0], [0.5, np.sqrt(0.75)]] for lead, weights in LIMB_LEADS.items()
+}
 
 
 def _millivolts(batch: Measured, column: str) -> np.ndarray:
@@ -72,7 +74,11 @@ class LeadAmplitudes(BatchGroup):
         summary: Summary = dict.fromkeys(self.columns, (np.full(len(usable), np.nan), Why.NO_LEAD))
         for wave, values in self.lead_columns(batch).items():
             why = np.where(usable, _why(batch, _WAVES[wave])[:, None], Why.BAD_LEAD)
-            summary |= {f"{wave}_{lead}": (values[:, k], why[:, k]) for k, lead in enumerate(recorded) if lead}
+            summary |= {
+                f"{wave}_{lead}": (values[:, k], why[:, k])
+                for k, lead in enumerate(recorded)
+                if lead
+            }
         return summary
 
     def lead_columns(self, batch: Measured) -> dict[str, np.ndarray]:
@@ -107,16 +113,28 @@ class Axes(BatchGroup):
 
     def summarise(self, batch: Measured) -> Summary:
         """See `BatchGroup.summarise`."""
-        directions = np.array([_DIRECTIONS.get(standard_lead(name) or "", np.zeros(2)) for name in batch.lead_names])
+        directions = np.array(
+            [_DIRECTIONS.get(standard_lead(name) or "", np.zeros(2)) for name in batch.lead_names]
+        )
         has_leads, summary = batch.usable_leads[:, directions.any(axis=1)].sum(axis=1) >= 2, {}
-        for column, wave in zip(self.columns, (levels.P_AREA, levels.QRS_AREA, levels.T_AREA), strict=True):
+        for column, wave in zip(
+            self.columns, (levels.P_AREA, levels.QRS_AREA, levels.T_AREA), strict=True
+        ):
             areas = batch.lead_levels[:, :, wave]
             x, y = (np.isfinite(areas) * directions[:, k] for k in (0, 1))
             xx, xy, yy, ax, ay = (
                 (a * b).sum(axis=1)
-                for a, b in ((x, x), (x, y), (y, y), (np.nan_to_num(areas), x), (np.nan_to_num(areas), y))
+                for a, b in (
+                    (x, x),
+                    (x, y),
+                    (y, y),
+                    (np.nan_to_num(areas), x),
+                    (np.nan_to_num(areas), y),
+                )
             )
-            angle = np.degrees(np.arctan2(xx * ay - xy * ax, yy * ax - xy * ay))  # the least-squares solution
+            angle = np.degrees(
+                np.arctan2(xx * ay - xy * ax, yy * ax - xy * ay)
+            )  # the least-squares solution
             why = np.where(has_leads, _why(batch, wave, in_any_unit=True), Why.NO_LIMB_LEADS)
             summary[column] = np.where(xx * yy - xy * xy > 0.01, angle, np.nan), why
         return summary

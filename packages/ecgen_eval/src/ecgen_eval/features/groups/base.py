@@ -1,7 +1,5 @@
 """What a feature group is."""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,7 +11,9 @@ from ecgen_eval.features.beats import Beats, Waves
 from ecgen_eval.features.levels import measure_levels
 from ecgen_eval.features.measured import Measured
 
-Summary = dict[str, tuple[np.ndarray, Any]]  # per column: (N,) values, and a `Why` for where they are NaN
+Summary = dict[
+    str, tuple[np.ndarray, Any]
+]  # per column: (N,) values, and a `Why` for where they are NaN
 
 
 @dataclass
@@ -84,7 +84,9 @@ class FunctionFeatureGroup(FeatureGroup):
             func,
             (columns,) if isinstance(columns, str) else tuple(columns or ()),
         )
-        self.description = description or (inspect.getdoc(getattr(func, "func", func)) or "").partition("\n")[0]
+        self.description = (
+            description or (inspect.getdoc(getattr(func, "func", func)) or "").partition("\n")[0]
+        )
 
     def compute(self, ctx: RecordingContext) -> Mapping[str, float]:
         """Call the function."""
@@ -110,7 +112,10 @@ class BatchGroup(FeatureGroup):
 
     def compute(self, ctx: RecordingContext) -> dict[str, float]:
         """See `FeatureGroup.compute`."""
-        return {column: float(values[0]) for column, (values, _) in self.summarise(_batch_of_one(ctx)).items()}
+        return {
+            column: float(values[0])
+            for column, (values, _) in self.summarise(_batch_of_one(ctx)).items()
+        }
 
     def per_beat(self, ctx: RecordingContext) -> dict[str, np.ndarray]:
         """See `FeatureGroup.per_beat`."""
@@ -118,7 +123,9 @@ class BatchGroup(FeatureGroup):
 
     def per_lead(self, ctx: RecordingContext) -> dict[str, np.ndarray]:
         """See `FeatureGroup.per_lead`."""
-        return {column: values[0] for column, values in self.lead_columns(_batch_of_one(ctx)).items()}
+        return {
+            column: values[0] for column, values in self.lead_columns(_batch_of_one(ctx)).items()
+        }
 
 
 def _batch_of_one(ctx: RecordingContext) -> Measured:
@@ -128,4 +135,6 @@ def _batch_of_one(ctx: RecordingContext) -> Measured:
         beats = readable
     else:  # the caller's beats stand, even inside a gap, but no interval touches one
         beats.unbroken[:] = np.isin(beats.rpeaks, readable.rpeaks[readable.unbroken])
-    return Measured(beats, measure_levels(recordings, beats, ctx.fs), ctx.lead_names, ctx.fs, np.ones(1, bool))
+    return Measured(
+        beats, measure_levels(recordings, beats, ctx.fs), ctx.lead_names, ctx.fs, np.ones(1, bool)
+    )

@@ -20,7 +20,9 @@ _LEAST_BEATS_TO_TELL = 8  # with fewer, one ectopic beat makes most intervals ir
 def variability(rr_ms: np.ndarray, offsets: np.ndarray) -> dict[str, np.ndarray]:
     """Return the measures, and the number of intervals, from those in range. No difference spans a NaN interval."""
     nn = np.where((rr_ms >= RR_BOUNDS_MS[0]) & (rr_ms <= RR_BOUNDS_MS[1]), rr_ms, np.nan)
-    change = np.abs(np.diff(nn, append=np.nan))  # a recording's last beat has no interval, so none spans two of them
+    change = np.abs(
+        np.diff(nn, append=np.nan)
+    )  # a recording's last beat has no interval, so none spans two of them
     return {
         "hrv_sdnn_ms": deviations(nn, offsets, 1),
         "hrv_rmssd_ms": np.sqrt(means(change**2, offsets)),
@@ -45,15 +47,20 @@ def abnormal_intervals(batch: Measured) -> np.ndarray:
     sudden = (rr < 0.8 * before) & (rr < 0.9 * after)
     made_up_for = (rr < 0.88 * before) & (after > 1.25 * rr) & (after > 1.08 * before)
     width = beat_interval(batch, "qrs_duration_ms")
-    ectopic = np.roll(sudden | made_up_for | (outlier & (rr < typical)), 1) | (width > usual(width) + _WIDER_QRS_MS)
+    ectopic = np.roll(sudden | made_up_for | (outlier & (rr < typical)), 1) | (
+        width > usual(width) + _WIDER_QRS_MS
+    )
     return (outlier | ectopic | np.roll(ectopic, -1)) & ~_fibrillating(batch, typical, usual)
 
 
-def _fibrillating(batch: Measured, typical: np.ndarray, usual: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+def _fibrillating(
+    batch: Measured, typical: np.ndarray, usual: Callable[[np.ndarray], np.ndarray]
+) -> np.ndarray:
     """Irregular with no repeating pattern such as bigeminy, and with no P wave at a steady distance."""
     rr, record, pr = batch.rr_ms, batch.beats.record, beat_interval(batch, "pr_interval_ms")
     changes = [
-        usual(np.where(record == np.roll(record, lag), np.abs(rr - np.roll(rr, lag)), np.nan)) for lag in (1, 2, 3)
+        usual(np.where(record == np.roll(record, lag), np.abs(rr - np.roll(rr, lag)), np.nan))
+        for lag in (1, 2, 3)
     ]
     has_sinus_p = usual((np.abs(pr - usual(pr)) <= _STEADY_PR_MS).astype(np.float64)) > 0
     enough = batch.beats.counts[record] >= _LEAST_BEATS_TO_TELL
@@ -78,6 +85,8 @@ class HeartRateVariability(BatchGroup):
 
     def summarise(self, batch: Measured) -> Summary:
         """See `BatchGroup.summarise`."""
-        measures = variability(np.where(abnormal_intervals(batch), np.nan, batch.rr_ms), batch.beats.offsets)
+        measures = variability(
+            np.where(abnormal_intervals(batch), np.nan, batch.rr_ms), batch.beats.offsets
+        )
         measures["hrv_n_intervals"][batch.beats.counts == 0] = np.nan
         return {column: (values, Why.FEW_NORMAL) for column, values in measures.items()}

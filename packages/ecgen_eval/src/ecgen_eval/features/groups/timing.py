@@ -36,7 +36,10 @@ def beat_interval(batch: Measured, column: str) -> np.ndarray:
 def _median_interval(batch: Measured, column: str) -> tuple[np.ndarray, np.ndarray]:
     (start, stop), offsets = INTERVAL_POINTS[column], batch.beats.offsets
     found = sums(batch.beats.points[stop] - batch.beats.points[start], offsets)[1] > 0
-    values, why = medians(beat_interval(batch, column), offsets), np.where(found, Why.IMPLAUSIBLE, Why.NO_BOUNDS)
+    values, why = (
+        medians(beat_interval(batch, column), offsets),
+        np.where(found, Why.IMPLAUSIBLE, Why.NO_BOUNDS),
+    )
     if start != P_ON:
         return values, why
     return np.where(batch.why_no_p, np.nan, values), np.where(batch.why_no_p, batch.why_no_p, why)
@@ -45,7 +48,11 @@ def _median_interval(batch: Measured, column: str) -> tuple[np.ndarray, np.ndarr
 def _qt_and_rr(batch: Measured) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The median QT in ms, the mean RR in s, and why a QTc would be NaN."""
     qt, why = _median_interval(batch, "qt_interval_ms")
-    return qt, means(batch.rr_ms, batch.beats.offsets) / 1000, np.where(np.isnan(qt), why, Why.FEW_BEATS)
+    return (
+        qt,
+        means(batch.rr_ms, batch.beats.offsets) / 1000,
+        np.where(np.isnan(qt), why, Why.FEW_BEATS),
+    )
 
 
 class Rhythm(BatchGroup):
@@ -60,21 +67,32 @@ class Rhythm(BatchGroup):
         rr, offsets = batch.rr_ms, batch.beats.offsets
         mean = means(rr, offsets)
         values = mean, deviations(rr, offsets, 0), 60_000 / mean
-        return {column: (value, Why.FEW_BEATS) for column, value in zip(self.columns, values, strict=True)}
+        return {
+            column: (value, Why.FEW_BEATS)
+            for column, value in zip(self.columns, values, strict=True)
+        }
 
 
 class Intervals(BatchGroup):
     """Medians over the beats at which an interval is plausible."""
 
     name = "intervals"
-    columns = ("pr_interval_ms", "qrs_duration_ms", "qt_interval_ms", "qtc_bazett_ms", "p_wave_duration_ms")
+    columns = (
+        "pr_interval_ms",
+        "qrs_duration_ms",
+        "qt_interval_ms",
+        "qtc_bazett_ms",
+        "p_wave_duration_ms",
+    )
     description = "PR, QRS, QT, Bazett's QTc and P duration."
 
     def summarise(self, batch: Measured) -> Summary:
         """See `BatchGroup.summarise`."""
         qt, rr, why = _qt_and_rr(batch)
         return {
-            column: _median_interval(batch, column) if column in INTERVAL_POINTS else (qt / np.sqrt(rr), why)
+            column: _median_interval(batch, column)
+            if column in INTERVAL_POINTS
+            else (qt / np.sqrt(rr), why)
             for column in self.columns
         }
 

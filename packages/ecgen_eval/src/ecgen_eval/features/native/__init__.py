@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from biocore.errors import InputError
 from ecgen_eval.features.beats import Beats
 from ecgen_eval.features.blocks import in_blocks
 
@@ -18,7 +19,7 @@ def delineate_batch(recordings: np.ndarray, fs: float, primary: int) -> Beats:
     from ecgen_eval.features.native.inference import find_beats
 
     if not LEAST_RATE <= fs < np.inf:
-        raise ValueError(f"an ECG needs at least {LEAST_RATE:g} Hz; got {fs:g}")
+        raise InputError(f"an ECG needs at least {LEAST_RATE:g} Hz; got {fs:g}")
     if recordings.shape[2] < _LEAST_SECONDS * fs:
         return Beats.concatenate([Beats.of_one([], None, recordings.shape[1])] * len(recordings))
     return find_beats(_shipped_network(), recordings, fs, primary).respecting_gaps(recordings, fs)
@@ -28,7 +29,9 @@ def delineate_one(recording: np.ndarray, fs: float, primary: int) -> Beats:
     """Return the beats of (leads, samples) of any length, on all cores."""
 
     def measure(start: int, stop: int) -> tuple[Beats, np.ndarray]:
-        beats = delineate_batch(np.asarray(recording[None, :, start:stop], dtype=np.float64), fs, primary)
+        beats = delineate_batch(
+            np.asarray(recording[None, :, start:stop], dtype=np.float64), fs, primary
+        )
         return beats, beats.rpeaks
 
     return in_blocks(measure, recording.shape[1], fs, None)[0]

@@ -58,7 +58,10 @@ def _local_gains(spreads: np.ndarray) -> np.ndarray:
             first, count = max(0, min(block - _NEIGHBOURS, n - len(ranked))), 0
             for other in range(first, min(n, first + len(ranked))):
                 if spreads[row, other] > 0:
-                    value = max(spreads[row, other], spreads[row, other + 1 if other + 1 < n else max(other - 1, 0)])
+                    value = max(
+                        spreads[row, other],
+                        spreads[row, other + 1 if other + 1 < n else max(other - 1, 0)],
+                    )
                     at = count
                     while at > 0 and ranked[at - 1] > value:
                         ranked[at] = ranked[at - 1]
@@ -83,4 +86,10 @@ def _compress(filtered: np.ndarray, gains: np.ndarray, out: np.ndarray) -> None:
             for i in range(len(x)):
                 scaled = np.float32(x[i] * (gain + i * step))
                 scaled /= np.sqrt(np.float32(1) + abs(scaled))
-                y[i] = np.float32(_LIMIT) if scaled > _LIMIT else np.float32(-_LIMIT) if scaled < -_LIMIT else scaled
+                y[i] = (
+                    np.float32(_LIMIT)
+                    if scaled > _LIMIT
+                    else np.float32(-_LIMIT)
+                    if scaled < -_LIMIT
+                    else scaled
+                )

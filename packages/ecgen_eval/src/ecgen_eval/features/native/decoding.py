@@ -41,7 +41,9 @@ def decode(tracks: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     sure = np.empty((2, most))
     for record in range(len(tracks)):
         first = offsets[record]
-        n_sure = _drop_unanchored(tracks[record, READABLE], sure, _find_complexes(tracks[record], sure))
+        n_sure = _drop_unanchored(
+            tracks[record, READABLE], sure, _find_complexes(tracks[record], sure)
+        )
         last = offsets[record + 1] = _fill_gaps(tracks[record], sure, n_sure, points, first)
         for beat in range(first, last):
             _find_p_and_t(tracks[record], points, beat, beat == first, beat == last - 1)
@@ -55,7 +57,9 @@ def decode(tracks: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 @kernel
-def _next_wave(track: np.ndarray, start: int, stop: int, level: float) -> tuple[float, float, float, int]:
+def _next_wave(
+    track: np.ndarray, start: int, stop: int, level: float
+) -> tuple[float, float, float, int]:
     """The onset, offset and area of the first rise above `level` from `start`, and where to search next."""
     i = start
     while i < stop and track[i] <= level:
@@ -115,22 +119,36 @@ def _drop_unanchored(readable: np.ndarray, sure: np.ndarray, n: int) -> int:
 
 
 @kernel
-def _fill_gaps(tracks: np.ndarray, sure: np.ndarray, n_sure: int, points: np.ndarray, count: int) -> int:
+def _fill_gaps(
+    tracks: np.ndarray, sure: np.ndarray, n_sure: int, points: np.ndarray, count: int
+) -> int:
     """Append the sure complexes to `points` with, between them, the doubtful ones that the rhythm has room for."""
     for k in range(n_sure):
         if k and n_sure > 3 and sure[0, k] - sure[0, k - 1] < _LONGEST_GAP:
-            room, last_area = max(_REFRACTORY, _LEAST_ROOM * _usual_interval(sure[0], k, n_sure)), np.inf
+            room, last_area = (
+                max(_REFRACTORY, _LEAST_ROOM * _usual_interval(sure[0], k, n_sure)),
+                np.inf,
+            )
             at, stop = int(sure[1, k - 1]) + 1, int(sure[0, k])
             while at < stop:
-                onset, offset, area, at = _next_wave(tracks[QRS], at, stop, np.float64(_DOUBTFUL_LEVEL))
+                onset, offset, area, at = _next_wave(
+                    tracks[QRS], at, stop, np.float64(_DOUBTFUL_LEVEL)
+                )
                 if area < _LEAST_AREA / 2 or sure[0, k] + sure[1, k] - onset - offset < 2 * room:
                     continue
-                crowded = onset + offset - points[QRS_ON, count - 1] - points[QRS_OFF, count - 1] < 2 * room
+                crowded = (
+                    onset + offset - points[QRS_ON, count - 1] - points[QRS_OFF, count - 1]
+                    < 2 * room
+                )
                 if _readability(tracks[READABLE], onset, offset) > _DOUBTFUL_LEVEL and (
                     not crowded or area > last_area
                 ):
                     count += not crowded
-                    points[QRS_ON, count - 1], points[QRS_OFF, count - 1], last_area = onset, offset, area
+                    points[QRS_ON, count - 1], points[QRS_OFF, count - 1], last_area = (
+                        onset,
+                        offset,
+                        area,
+                    )
         points[QRS_ON, count], points[QRS_OFF, count] = sure[0, k], sure[1, k]
         count += 1
     return count
@@ -146,7 +164,9 @@ def _usual_interval(onsets: np.ndarray, k: int, n: int) -> float:
 
 
 @kernel
-def _largest_wave(track: np.ndarray, start: int, stop: int, latest_onset: float, level: float) -> tuple[float, float]:
+def _largest_wave(
+    track: np.ndarray, start: int, stop: int, latest_onset: float, level: float
+) -> tuple[float, float]:
     best_onset, best_offset, best_area = np.nan, np.nan, _LEAST_AREA
     while start < stop:
         onset, offset, area, start = _next_wave(track, start, stop, level)
@@ -158,16 +178,22 @@ def _largest_wave(track: np.ndarray, start: int, stop: int, latest_onset: float,
 
 
 @kernel
-def _find_p_and_t(tracks: np.ndarray, points: np.ndarray, beat: int, is_first: bool, is_last: bool) -> None:
+def _find_p_and_t(
+    tracks: np.ndarray, points: np.ndarray, beat: int, is_first: bool, is_last: bool
+) -> None:
     onset, offset = points[QRS_ON, beat], points[QRS_OFF, beat]
     earliest = max(0.0, onset - _LONGEST_PR)
     if not is_first:
         earliest = max(earliest, points[QRS_OFF, beat - 1])
         earliest = points[T_OFF, beat - 1] if points[T_OFF, beat - 1] > earliest else earliest
-    p_wave = _largest_wave(tracks[P], int(np.ceil(earliest)), int(onset) + 1, onset, np.float64(_P_LEVEL))
+    p_wave = _largest_wave(
+        tracks[P], int(np.ceil(earliest)), int(onset) + 1, onset, np.float64(_P_LEVEL)
+    )
     points[P_ON, beat], points[P_OFF, beat] = p_wave
     stop = tracks.shape[1] if is_last else int(points[QRS_ON, beat + 1]) + 1
-    t_wave = _largest_wave(tracks[T], int(offset) + 1, stop, offset + _LATEST_T, np.float64(_T_LEVEL))
+    t_wave = _largest_wave(
+        tracks[T], int(offset) + 1, stop, offset + _LATEST_T, np.float64(_T_LEVEL)
+    )
     points[T_ON, beat], points[T_OFF, beat] = t_wave
 
 
@@ -185,11 +211,18 @@ def _drop_stray_p(track: np.ndarray, points: np.ndarray, first: int, last: int) 
         found, steady, previous = 0, 0, np.nan
         for other in range(start, stop):
             distance = points[QRS_ON, other] - points[P_OFF, other]
-            if not np.isnan(distance) and track[int(points[P_ON, other] + points[P_OFF, other]) // 2] > least:
-                found, steady, previous = found + 1, steady + (not abs(distance - previous) > _STEADY_PR), distance
-        stray[beat - first] = steady < _LEAST_STEADY_P_SHARE * (stop - start) and found < _ENOUGH_P_SHARE * (
+            if (
+                not np.isnan(distance)
+                and track[int(points[P_ON, other] + points[P_OFF, other]) // 2] > least
+            ):
+                found, steady, previous = (
+                    found + 1,
+                    steady + (not abs(distance - previous) > _STEADY_PR),
+                    distance,
+                )
+        stray[beat - first] = steady < _LEAST_STEADY_P_SHARE * (
             stop - start
-        )
+        ) and found < _ENOUGH_P_SHARE * (stop - start)
     for beat in range(first, last):
         if stray[beat - first]:
             points[P_ON, beat] = points[P_OFF, beat] = np.nan
@@ -199,7 +232,9 @@ def _drop_stray_p(track: np.ndarray, points: np.ndarray, first: int, last: int) 
 def _is_irregular(onsets: np.ndarray) -> bool:
     changes = 0
     for k in range(2, len(onsets)):
-        changes += abs(onsets[k] - 2 * onsets[k - 1] + onsets[k - 2]) > 0.08 * (onsets[k] - onsets[k - 1])
+        changes += abs(onsets[k] - 2 * onsets[k - 1] + onsets[k - 2]) > 0.08 * (
+            onsets[k] - onsets[k - 1]
+        )
     return changes > 0.3 * (len(onsets) - 2)
 
 

@@ -3,7 +3,17 @@
 import numpy as np
 import onnxruntime
 
-from ecgen_eval.features.beats import P_OFF, P_ON, P_PEAK, QRS_OFF, QRS_ON, T_OFF, T_ON, T_PEAK, Beats
+from ecgen_eval.features.beats import (
+    P_OFF,
+    P_ON,
+    P_PEAK,
+    QRS_OFF,
+    QRS_ON,
+    T_OFF,
+    T_ON,
+    T_PEAK,
+    Beats,
+)
 from ecgen_eval.features.native.conditioning import RATE, band_limit, condition
 from ecgen_eval.features.native.decoding import TRACK_RATE, decode
 from ecgen_eval.features.native.pacing import respect_pacing
@@ -21,7 +31,9 @@ def open_network(model: bytes) -> onnxruntime.InferenceSession:
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
-def find_beats(network: onnxruntime.InferenceSession, recordings: np.ndarray, fs: float, primary: int) -> Beats:
+def find_beats(
+    network: onnxruntime.InferenceSession, recordings: np.ndarray, fs: float, primary: int
+) -> Beats:
     """Delineate (N, L, samples); `primary` is the lead whose main deflection marks a beat while it is usable."""
     leads = band_limit(recordings, fs)
     tracks, gates = _run(network, leads)
@@ -29,8 +41,12 @@ def find_beats(network: onnxruntime.InferenceSession, recordings: np.ndarray, fs
     points, unbroken = points[:, : offsets[-1]] * (RATE / TRACK_RATE), unbroken[: offsets[-1]]
 
     record = np.repeat(np.arange(len(leads)), np.diff(offsets))
-    gate = gates[record, :, ((points[QRS_ON] + points[QRS_OFF]) / (2 * _GATE_STEP)).astype(np.int64)]
-    usable = (gate > 0) | (gate == gate.max(axis=1, keepdims=True))  # a beat was seen, so some lead shows it
+    gate = gates[
+        record, :, ((points[QRS_ON] + points[QRS_OFF]) / (2 * _GATE_STEP)).astype(np.int64)
+    ]
+    usable = (gate > 0) | (
+        gate == gate.max(axis=1, keepdims=True)
+    )  # a beat was seen, so some lead shows it
     chosen = np.where(usable[:, primary], primary, usable.argmax(axis=1))
     rpeaks = main_deflections(leads, offsets, chosen, points[QRS_ON], points[QRS_OFF])
     points[P_PEAK] = wave_peaks(leads, offsets, usable, points[P_ON], points[P_OFF])

@@ -4,7 +4,9 @@ import numpy as np
 
 from biocore.compiled import kernel
 
-_OTHER_SIGN_WEIGHT = 0.6  # an equal R and S must not swap from beat to beat, yet an ectopic beat may point elsewhere
+_OTHER_SIGN_WEIGHT = (
+    0.6  # an equal R and S must not swap from beat to beat, yet an ectopic beat may point elsewhere
+)
 _DELAY_PENALTY = 0.06  # per sample from the usual delay after onset, which holds a notched QRS to one of its peaks
 
 
@@ -38,14 +40,20 @@ def main_deflections(
     """The main deflection of each QRS in its `chosen` lead, favouring the recording's usual sign and delay."""
     peaks, height = np.empty(len(onsets)), np.empty(leads.shape[2])
     for record in range(len(leads)):
-        signs, delays, counts = np.zeros(leads.shape[1]), np.zeros(leads.shape[1]), np.zeros(leads.shape[1])
+        signs, delays, counts = (
+            np.zeros(leads.shape[1]),
+            np.zeros(leads.shape[1]),
+            np.zeros(leads.shape[1]),
+        )
         for stage in range(3):  # learn the usual sign, then the usual delay, then place the peaks
             for beat in range(offsets[record], offsets[record + 1]):
                 lead, start = chosen[beat], int(onsets[beat])
                 x = leads[record, lead, start : int(ends[beat]) + 2]
                 for i in range(len(x)):
                     rise = x[i] - x[0]
-                    height[i] = abs(rise) * (_OTHER_SIGN_WEIGHT if stage and rise * signs[lead] < 0 else 1.0)
+                    height[i] = abs(rise) * (
+                        _OTHER_SIGN_WEIGHT if stage and rise * signs[lead] < 0 else 1.0
+                    )
                 best = int(_summit(height, len(x)) + 0.5)
                 if stage == 0:
                     signs[lead] += np.sign(x[best] - x[0])
@@ -53,8 +61,12 @@ def main_deflections(
                     delays[lead] += start + best - onsets[beat]
                     counts[lead] += 1
                 else:
-                    best = _steady_summit(height, len(x), onsets[beat] - start + delays[lead] / counts[lead], best)
-                    peaks[beat] = min(max(start + _refine(height, len(x), best), onsets[beat]), ends[beat])
+                    best = _steady_summit(
+                        height, len(x), onsets[beat] - start + delays[lead] / counts[lead], best
+                    )
+                    peaks[beat] = min(
+                        max(start + _refine(height, len(x), best), onsets[beat]), ends[beat]
+                    )
     return peaks
 
 
@@ -81,4 +93,6 @@ def _refine(values: np.ndarray, n: int, i: int) -> float:
     """The top of the parabola through a maximum and its neighbours."""
     if i == 0 or i == n - 1 or values[i - 1] + values[i + 1] >= 2 * values[i]:
         return float(i)
-    return i + 0.5 * (values[i - 1] - values[i + 1]) / (values[i - 1] - 2 * values[i] + values[i + 1])
+    return i + 0.5 * (values[i - 1] - values[i + 1]) / (
+        values[i - 1] - 2 * values[i] + values[i + 1]
+    )

@@ -1,0 +1,12 @@
+from .registry import INDICATOR_NAMES as INDICATOR_NAMES
+from .single import baseline_wander_ratio as baseline_wander_ratio
+from .single import beat_agreement_template as beat_agreement_template
+from .single import clipping_flatline_rms as clipping_flatline_rms
+from .single import compute_indicators as compute_indicators
+from .single import detect_peaks_energy as detect_peaks_energy
+from .single import detect_peaks_prominence as detect_peaks_prominence
+from .single import distribution_shape as distribution_shape
+from .single import line_noise_ratio as line_noise_ratio
+from .single import periodicity_autocorrelation as periodicity_autocorrelation
+from .single import spectral_band_power_ratio as spectral_band_power_ratio
+from .single import spectral_entropy as spectral_entropy

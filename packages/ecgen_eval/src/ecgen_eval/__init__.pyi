@@ -1,0 +1,17 @@
+from .cohort import extract_files as extract_files
+from .comparison.compare import compare as compare
+from .comparison.compare import compare_many as compare_many
+from .comparison.result import save_comparisons as save_comparisons
+from .data import ECGDataset as ECGDataset
+from .data import load_ecg as load_ecg
+from .data import load_ecg_folder as load_ecg_folder
+from .data import load_ecg_npy as load_ecg_npy
+from .data import load_ecg_wfdb as load_ecg_wfdb
+from .features.extractor import FeatureExtractor as FeatureExtractor
+from .features.extractor import extract_features as extract_features
+from .plots.record import plot_record as plot_record
+from .plots.report import save_figures as save_figures
+from .plots.report import write_report as write_report
+from .validation.folder import validate as validate
+
+__version__: str
