@@ -117,7 +117,7 @@ def test_resume_redoes_only_what_is_missing_or_changed(cohort, run, monkeypatch)
     monkeypatch.setattr("biosqi.cohort.score_file", counted)
     run(line, status=130)
     with monkeypatch.context() as upgraded:  # another release may have other weights
-        upgraded.setattr("biocore.checkpoint.__version__", "99.0.0")
+        upgraded.setattr("biocore.jobs.checkpoint.__version__", "99.0.0")
         assert "changed (release)" in run(f"{line} --resume", status=2).err
     os.utime(cohort / "r170.hea")
     run(f"{line} --resume")

@@ -12,8 +12,8 @@ import pandas as pd
 
 from biocore import LazyRecording, SignalType, find_recordings, open_recordings
 from biocore.errors import InputError
-from biocore.jobs import run_job
-from biocore.tasks import File, Outcome
+from biocore.jobs.runner import run_job
+from biocore.jobs.tasks import File, Outcome
 from biosqi.analysis import analyze
 from biosqi.profiles import LIMITS
 from biosqi.result import AnalysisResult

@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 
 from biocore import find_recordings
-from biocore.jobs import run_job
-from biocore.tasks import File, Outcome
+from biocore.jobs.runner import run_job
+from biocore.jobs.tasks import File, Outcome
 from ecgen_eval.data.dataset import ECGDataset
 from ecgen_eval.data.files import LoadOptions, open_ecg_file
 from ecgen_eval.features.extractor import FeatureExtractor, frame

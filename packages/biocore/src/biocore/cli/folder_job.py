@@ -8,16 +8,16 @@ from typing import Any
 import typer
 
 from biocore import progress
-from biocore.checkpoint import Checkpoint
 from biocore.cli.app import BAD_INPUT, FAILED
 from biocore.cli.options import Running
 from biocore.cli.terminal import tell
 from biocore.errors import InputError
 from biocore.io.discovery import find_recordings
-from biocore.jobs import dask_executor, run_job
+from biocore.jobs.checkpoint import Checkpoint
+from biocore.jobs.runner import dask_executor, run_job
+from biocore.jobs.tasks import File, Outcome, split_into_tasks
 from biocore.output import remove_drafts
 from biocore.parallel import Result, thread_map
-from biocore.tasks import File, Outcome, split_into_tasks
 
 
 def find_inputs(paths: Sequence[str], outputs: Sequence[Path | None] = ()) -> list[str]:

@@ -1,20 +1,20 @@
 """The `biosqi` command. Each subcommand imports the library when it runs, which keeps `--help` quick."""
 
 from biocore.cli.app import guarded, make_app, run
-from biosqi.cli import inspecting, learning, scoring
+from biosqi.cli import demo, info, learning, mask, report, score, segments
 
 app = make_app(
     "biosqi", "Which parts of an ECG, PPG, EEG or respiration recording are usable, and why not."
 )
 for _command in (
-    scoring.score,
-    scoring.segments,
-    scoring.mask,
-    scoring.report,
-    inspecting.info,
+    score.score,
+    segments.segments,
+    mask.mask,
+    report.report,
+    info.info,
     learning.fit,
     learning.evaluate,
-    inspecting.demo,
+    demo.demo,
 ):
     app.command()(guarded(_command))
 

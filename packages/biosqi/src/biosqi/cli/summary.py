@@ -6,7 +6,7 @@ import pandas as pd
 
 from biocore.cli.terminal import say, show_table
 from biocore.errors import InputError
-from biocore.tasks import Outcome
+from biocore.jobs.tasks import Outcome
 
 _MOST_ROWS = 60
 

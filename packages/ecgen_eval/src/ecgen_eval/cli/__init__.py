@@ -1,16 +1,16 @@
 """The `ecgen-eval` command. Each subcommand imports the library when it runs, which keeps `--help` quick."""
 
 from biocore.cli.app import guarded, make_app, run
-from ecgen_eval.cli import comparing, measuring
+from ecgen_eval.cli import compare, features, plot, validate
 
 app = make_app("ecgen-eval", "Measure ECGs, and tell whether synthetic ones match real ones.")
 for _command in (
-    measuring.features,
-    measuring.list_features,
-    measuring.plot,
-    measuring.validate,
-    comparing.compare,
-    comparing.demo,
+    features.features,
+    features.list_features,
+    plot.plot,
+    validate.validate,
+    compare.compare,
+    compare.demo,
 ):
     app.command()(guarded(_command))
 

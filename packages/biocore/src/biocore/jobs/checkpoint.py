@@ -12,8 +12,8 @@ import pandas as pd
 
 from biocore import __version__
 from biocore.errors import InputError
+from biocore.jobs.tasks import File, Outcome
 from biocore.output import whole_file
-from biocore.tasks import File, Outcome
 
 _FORMAT_VERSION = 1
 

@@ -9,10 +9,10 @@ from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 
 from biocore import progress
-from biocore.checkpoint import Checkpoint
 from biocore.errors import require
+from biocore.jobs.checkpoint import Checkpoint
+from biocore.jobs.tasks import File, Outcome, split_into_tasks
 from biocore.parallel import count_jobs, ordered_map, thread_map
-from biocore.tasks import File, Outcome, split_into_tasks
 
 _TASKS_WORTH_PROCESSES = (
     24  # per core; with fewer, starting the interpreters costs more than the GIL does

@@ -12,7 +12,7 @@ from biocore.cli import options
 from biocore.cli.app import FAILED
 from biocore.cli.terminal import say
 from biocore.errors import InputError
-from ecgen_eval.cli.measuring import show_features
+from ecgen_eval.cli.features import show_features
 from ecgen_eval.cli.options import Loading, MaxSamples
 
 if TYPE_CHECKING:

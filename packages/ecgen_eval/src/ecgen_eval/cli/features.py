@@ -1,4 +1,4 @@
-"""The subcommands that measure ECGs."""
+"""`ecgen-eval features` and `list-features`."""
 
 import os
 from contextlib import ExitStack
@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from biocore.cli import options
 from biocore.cli.terminal import say, show_table
@@ -24,6 +24,7 @@ _SHOWN = (
     "qt_interval_ms",
     "qtc_fridericia_ms",
 )
+
 _MOST_ROWS_SHOWN = 20
 
 
@@ -144,71 +145,3 @@ def list_features() -> None:
     say("Backends:")
     for name, backend in AVAILABLE_BACKENDS.items():
         say(f"    {name}: {backend.description}")
-
-
-def plot(
-    record: Annotated[str, Argument(metavar="RECORD", help="A recording, or a file of many.")],
-    loading: Loading,
-    output: Annotated[Path, options.output(".png, .svg or .pdf")],
-    index: Annotated[
-        int, Option(metavar="N", help="Which recording of a file of many, from 0.")
-    ] = 0,
-    start: Annotated[float, Option(metavar="SECONDS", help="Where to begin.")] = 0.0,
-    seconds: Annotated[
-        float, Option("--length", metavar="SECONDS", help="How much to draw and measure.")
-    ] = 10.0,
-    lead: Lead = "II",
-    backend: Backend = None,
-) -> None:
-    """Draw a recording on ECG paper with its waves, median beat and measurements."""
-    from biocore.output import check_output
-    from ecgen_eval.data.files import LoadOptions, open_ecg_file
-    from ecgen_eval.plots.paper import FIGURE_SUFFIXES
-    from ecgen_eval.plots.record import plot_record
-
-    check_output(output, FIGURE_SUFFIXES)
-    dataset = open_ecg_file(record, LoadOptions(**loading.keywords()))[0]
-    plot_record(
-        dataset,
-        index,
-        output,
-        start=start,
-        seconds=seconds,
-        backend=backend,
-        lead_for_intervals=lead,
-    )
-    say(f"wrote {output}")
-
-
-def validate(
-    paths: options.Paths,
-    output: Annotated[Path | None, options.output(".csv, .tsv, .parquet or .json")] = None,
-    annotator: Annotated[
-        str | None,
-        Option(metavar="SUFFIX", help="By default one file per lead, else q1c, else atr."),
-    ] = None,
-    each_lead: Annotated[
-        bool, Option("--each-lead", help="Give the backend one lead at a time.")
-    ] = False,
-    channels: options.Channels = None,
-    backend: Backend = None,
-    jobs: options.Jobs = None,
-) -> None:
-    """Score a backend against WFDB beat or wave annotations."""
-    from biocore.output import TABLE_SUFFIXES, check_output, write_table
-    from ecgen_eval.validation import folder
-
-    if output:
-        check_output(output, TABLE_SUFFIXES)
-    table = folder.validate(
-        paths,
-        backend=backend,
-        annotator=annotator,
-        each_lead=each_lead,
-        channels=channels,
-        n_jobs=jobs,
-    )
-    say(f"{table.attrs['n_records']} annotated records; a point within 150 ms of its mark is found")
-    show_table(table, decimals=2)
-    if output:
-        write_table(table, output)
