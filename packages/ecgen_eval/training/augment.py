@@ -11,7 +11,7 @@ from noise_bank import NoiseBank
 from reshape import reshaped
 
 from biocore.dsp import resample
-from ecgen_eval.features.native.conditioning import RATE, condition
+from ecgen_eval.features.delineator.conditioning import RATE, condition
 from ecgen_eval.validation.marks import ABSENT, consensus
 
 LENGTH = 1024  # samples at the network's rate

@@ -12,7 +12,7 @@ from noise_bank import NoiseBank
 from torch.nn import functional
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from ecgen_eval.features.native.inference import find_beats, open_network
+from ecgen_eval.features.delineator.inference import find_beats, open_network
 from ecgen_eval.validation.marks import ABSENT
 from ecgen_eval.validation.scoring import match
 

@@ -17,8 +17,8 @@ from fitting import fit
 from noise_bank import NoiseBank
 
 from ecgen_eval.features.beats import P_ON
-from ecgen_eval.features.measured import LEAST_P_SHARE
-from ecgen_eval.features.native.inference import find_beats, open_network
+from ecgen_eval.features.delineator.inference import find_beats, open_network
+from ecgen_eval.features.engine.measurement import LEAST_P_SHARE
 from ecgen_eval.validation.marks import consensus
 from ecgen_eval.validation.scoring import Tally
 

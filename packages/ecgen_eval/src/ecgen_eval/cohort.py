@@ -18,7 +18,7 @@ from biocore.jobs.tasks import File, Outcome
 from ecgen_eval.data.dataset import ECGDataset
 from ecgen_eval.data.files import LoadOptions, open_ecg_file
 from ecgen_eval.features.extractor import FeatureExtractor, frame
-from ecgen_eval.features.tables import Columns, beat_columns, summary_columns
+from ecgen_eval.features.extractor.tables import Columns, beat_columns, summary_columns
 from ecgen_eval.validation.marks import write_marks
 
 _MOST_VALUES_TO_STACK = 1 << 20  # smaller files are read at once and measured together

@@ -8,7 +8,7 @@ import numpy as np
 from biocore.dsp import resample
 from biocore.errors import InputError
 from ecgen_eval.data.dataset import ECGDataset, lead_key
-from ecgen_eval.features.native import LEAST_RATE
+from ecgen_eval.features.delineator import LEAST_RATE
 
 _HIGHEST_RATE = 500.0
 _SECONDS = (2.0, 30.0)

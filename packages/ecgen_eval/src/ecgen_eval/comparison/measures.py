@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ecgen_eval.comparison.ground import Ground
-from ecgen_eval.features import levels
-from ecgen_eval.features.measured import Measured
-from ecgen_eval.features.median_beat import beat_times
+from ecgen_eval.features.engine import amplitudes as levels
+from ecgen_eval.features.engine.measurement import Measurement
+from ecgen_eval.features.engine.median_beat import beat_times
 
 BEAT_RATE = 100.0
 
@@ -59,7 +59,9 @@ _BAND_EDGES_HZ = (0.1, 0.6, 3, 8, 15, 25, 40, 70, 150)
 _QUIETEST_DB = -35.0  # a band this far under the ECG is inaudible, whatever else it holds
 
 
-def amplitude_measures(batch: Measured, beats: np.ndarray) -> Iterator[tuple[Measure, np.ndarray]]:
+def amplitude_measures(
+    batch: Measurement, beats: np.ndarray
+) -> Iterator[tuple[Measure, np.ndarray]]:
     """Yield each wave's amplitude, and the median beat's mean level in four stretches, for each lead."""
     milliseconds = np.rint(1000 * beat_times(BEAT_RATE))
     for k, lead in enumerate(batch.lead_names):

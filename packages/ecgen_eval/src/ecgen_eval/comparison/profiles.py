@@ -18,8 +18,8 @@ from ecgen_eval.comparison.measures import (
     spectrum_measures,
 )
 from ecgen_eval.data.dataset import ECGDataset
+from ecgen_eval.features.engine.median_beat import median_beats
 from ecgen_eval.features.extractor import FeatureExtractor
-from ecgen_eval.features.median_beat import median_beats
 
 SKETCH_RATE = 50.0
 _SKETCH_SECONDS = 12

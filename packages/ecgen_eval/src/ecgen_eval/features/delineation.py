@@ -14,8 +14,8 @@ from ecgen_eval.features.beats import (
     WAVE_KEYS,
     Waves,
 )
-from ecgen_eval.features.medians import median_over_leads
 from ecgen_eval.features.neurokit import check_delineation_method
+from ecgen_eval.features.per_recording import median_over_leads
 from ecgen_eval.features.qrs_detection import delineate_ecg
 from ecgen_eval.features.utils import bandpass_filter, is_blank, ms_to_samples
 

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from biocore.errors import InputError
 from ecgen_eval.features import neurokit
 from ecgen_eval.features.beats import Waves
-from ecgen_eval.features.native import delineate_one
+from ecgen_eval.features.delineator import delineate_one
 from ecgen_eval.features.utils import find_r_peaks_scipy, is_blank, one_lead
 
 

@@ -10,7 +10,7 @@ from ecgen_eval.comparison.features import measure_values
 from ecgen_eval.comparison.measures import BEAT_RATE
 from ecgen_eval.comparison.profiles import Profile
 from ecgen_eval.comparison.result import Comparison
-from ecgen_eval.features.median_beat import beat_times
+from ecgen_eval.features.engine.median_beat import beat_times
 from ecgen_eval.plots.paper import BLUE, ORANGE, draw_paper
 
 _STYLES = (("real", BLUE, "-"), ("synthetic", ORANGE, "--"))

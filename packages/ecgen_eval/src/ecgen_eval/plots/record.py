@@ -11,9 +11,9 @@ from matplotlib.figure import Figure
 from biocore.errors import InputError
 from ecgen_eval.data.dataset import ECGDataset
 from ecgen_eval.features.beats import P_OFF, P_ON, QRS_OFF, QRS_ON, T_OFF, T_ON, Beats
+from ecgen_eval.features.engine.median_beat import beat_times, median_beats
 from ecgen_eval.features.extractor import FeatureExtractor
-from ecgen_eval.features.median_beat import beat_times, median_beats
-from ecgen_eval.features.medians import medians
+from ecgen_eval.features.per_recording import medians
 from ecgen_eval.plots.paper import (
     BLUE,
     GREEN,

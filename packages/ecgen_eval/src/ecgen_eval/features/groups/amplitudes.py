@@ -3,9 +3,9 @@
 import numpy as np
 
 from biocore.leads import LIMB_LEADS, STANDARD_LEADS, standard_lead
-from ecgen_eval.features import levels
+from ecgen_eval.features.engine import amplitudes as levels
+from ecgen_eval.features.engine.measurement import Measurement, Why
 from ecgen_eval.features.groups.base import BatchGroup, Summary
-from ecgen_eval.features.measured import Measured, Why
 
 _WAVES = {
     "p_amplitude_mv": levels.P,
@@ -21,11 +21,11 @@ _DIRECTIONS = {
 }
 
 
-def _millivolts(batch: Measured, column: str) -> np.ndarray:
+def _millivolts(batch: Measurement, column: str) -> np.ndarray:
     return np.where(batch.wrong_unit[:, None], np.nan, batch.lead_levels[:, :, _WAVES[column]])
 
 
-def _why(batch: Measured, wave: int, *, in_any_unit: bool = False) -> np.ndarray:
+def _why(batch: Measurement, wave: int, *, in_any_unit: bool = False) -> np.ndarray:
     why = np.full(len(batch.in_mv), Why.NO_BOUNDS.value)
     if wave in (levels.P, levels.P_AREA):
         why = np.where(batch.why_no_p, batch.why_no_p, why)
@@ -48,14 +48,14 @@ class Amplitude(BatchGroup):
     description = "ST level 80 ms after the QRS, and T amplitude, as means over leads."
     needs_levels = True
 
-    def summarise(self, batch: Measured) -> Summary:
+    def summarise(self, batch: Measurement) -> Summary:
         """See `BatchGroup.summarise`."""
         return {
             column: (_mean_over_leads(values), _why(batch, levels.ST))
             for column, values in self.lead_columns(batch).items()
         }
 
-    def lead_columns(self, batch: Measured) -> dict[str, np.ndarray]:
+    def lead_columns(self, batch: Measurement) -> dict[str, np.ndarray]:
         """See `BatchGroup.lead_columns`."""
         return {column: _millivolts(batch, column) for column in self.columns}
 
@@ -68,7 +68,7 @@ class LeadAmplitudes(BatchGroup):
     description = "P, Q, R, S, ST and T amplitudes in each lead."
     needs_levels = True
 
-    def summarise(self, batch: Measured) -> Summary:
+    def summarise(self, batch: Measurement) -> Summary:
         """See `BatchGroup.summarise`."""
         recorded, usable = [standard_lead(name) for name in batch.lead_names], batch.usable_leads
         summary: Summary = dict.fromkeys(self.columns, (np.full(len(usable), np.nan), Why.NO_LEAD))
@@ -81,7 +81,7 @@ class LeadAmplitudes(BatchGroup):
             }
         return summary
 
-    def lead_columns(self, batch: Measured) -> dict[str, np.ndarray]:
+    def lead_columns(self, batch: Measurement) -> dict[str, np.ndarray]:
         """See `BatchGroup.lead_columns`."""
         return {column: _millivolts(batch, column) for column in _WAVES}
 
@@ -94,7 +94,7 @@ class StExtremes(BatchGroup):
     description = "The largest ST elevation and depression in any lead."
     needs_levels = True
 
-    def summarise(self, batch: Measured) -> Summary:
+    def summarise(self, batch: Measurement) -> Summary:
         """See `BatchGroup.summarise`."""
         st, why = _millivolts(batch, "st_deviation_mv"), _why(batch, levels.ST)
         return {
@@ -111,7 +111,7 @@ class Axes(BatchGroup):
     description = "Frontal P, QRS and T axes."
     needs_levels = True
 
-    def summarise(self, batch: Measured) -> Summary:
+    def summarise(self, batch: Measurement) -> Summary:
         """See `BatchGroup.summarise`."""
         directions = np.array(
             [_DIRECTIONS.get(standard_lead(name) or "", np.zeros(2)) for name in batch.lead_names]

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from ecgen_eval.features.beats import Beats, Waves
-from ecgen_eval.features.levels import measure_levels
-from ecgen_eval.features.measured import Measured
+from ecgen_eval.features.engine.amplitudes import measure_levels
+from ecgen_eval.features.engine.measurement import Measurement
 
 Summary = dict[
     str, tuple[np.ndarray, Any]
@@ -98,15 +98,15 @@ class BatchGroup(FeatureGroup):
 
     needs_levels = False
 
-    def summarise(self, batch: Measured) -> Summary:
+    def summarise(self, batch: Measurement) -> Summary:
         """Return the summary columns."""
         raise NotImplementedError
 
-    def beat_columns(self, batch: Measured) -> dict[str, np.ndarray]:
+    def beat_columns(self, batch: Measurement) -> dict[str, np.ndarray]:
         """Return (beats,) arrays."""
         return {}
 
-    def lead_columns(self, batch: Measured) -> dict[str, np.ndarray]:
+    def lead_columns(self, batch: Measurement) -> dict[str, np.ndarray]:
         """Return (N, leads) arrays."""
         return {}
 
@@ -128,13 +128,13 @@ class BatchGroup(FeatureGroup):
         }
 
 
-def _batch_of_one(ctx: RecordingContext) -> Measured:
+def _batch_of_one(ctx: RecordingContext) -> Measurement:
     recordings = np.require(np.atleast_2d(ctx.recording)[None], np.float64, ["C", "W"])
     beats = Beats.of_one(ctx.rpeaks, ctx.waves, recordings.shape[1])
     if len((readable := beats.respecting_gaps(recordings, ctx.fs)).rpeaks) == ctx.n_beats:
         beats = readable
     else:  # the caller's beats stand, even inside a gap, but no interval touches one
         beats.unbroken[:] = np.isin(beats.rpeaks, readable.rpeaks[readable.unbroken])
-    return Measured(
+    return Measurement(
         beats, measure_levels(recordings, beats, ctx.fs), ctx.lead_names, ctx.fs, np.ones(1, bool)
     )

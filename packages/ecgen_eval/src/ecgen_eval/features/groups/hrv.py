@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ecgen_eval.features.engine.measurement import Measurement, Why
 from ecgen_eval.features.groups.base import BatchGroup, Summary
 from ecgen_eval.features.groups.timing import beat_interval
-from ecgen_eval.features.measured import Measured, Why
-from ecgen_eval.features.medians import deviations, means, medians, sums
+from ecgen_eval.features.per_recording import deviations, means, medians, sums
 
 RR_BOUNDS_MS = (300, 2000)
 _BEATS_PER_STRETCH = 24  # each is judged against its own usual interval
@@ -31,7 +31,7 @@ def variability(rr_ms: np.ndarray, offsets: np.ndarray) -> dict[str, np.ndarray]
     }
 
 
-def abnormal_intervals(batch: Measured) -> np.ndarray:
+def abnormal_intervals(batch: Measurement) -> np.ndarray:
     """Return which intervals begin or end at an ectopic beat, or span a missed one.
 
     In fibrillation there is no normal interval to compare with, and removing outliers would make it look regular.
@@ -54,7 +54,7 @@ def abnormal_intervals(batch: Measured) -> np.ndarray:
 
 
 def _fibrillating(
-    batch: Measured, typical: np.ndarray, usual: Callable[[np.ndarray], np.ndarray]
+    batch: Measurement, typical: np.ndarray, usual: Callable[[np.ndarray], np.ndarray]
 ) -> np.ndarray:
     """Irregular with no repeating pattern such as bigeminy, and with no P wave at a steady distance."""
     rr, record, pr = batch.rr_ms, batch.beats.record, beat_interval(batch, "pr_interval_ms")
@@ -83,7 +83,7 @@ class HeartRateVariability(BatchGroup):
     columns = ("hrv_sdnn_ms", "hrv_rmssd_ms", "hrv_pnn50", "hrv_n_intervals")
     description = "SDNN, RMSSD and pNN50 of the normal-to-normal intervals."
 
-    def summarise(self, batch: Measured) -> Summary:
+    def summarise(self, batch: Measurement) -> Summary:
         """See `BatchGroup.summarise`."""
         measures = variability(
             np.where(abnormal_intervals(batch), np.nan, batch.rr_ms), batch.beats.offsets

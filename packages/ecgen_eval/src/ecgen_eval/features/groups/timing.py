@@ -3,9 +3,9 @@
 import numpy as np
 
 from ecgen_eval.features.beats import P_OFF, P_ON, QRS_OFF, QRS_ON, T_OFF
+from ecgen_eval.features.engine.measurement import Measurement, Why
 from ecgen_eval.features.groups.base import BatchGroup, Summary
-from ecgen_eval.features.measured import Measured, Why
-from ecgen_eval.features.medians import deviations, means, medians, sums
+from ecgen_eval.features.per_recording import deviations, means, medians, sums
 
 INTERVAL_BOUNDS_MS = {
     "pr_interval_ms": (60, 400),
@@ -27,13 +27,13 @@ def interval_ms(column: str, start: np.ndarray, stop: np.ndarray, fs: float) -> 
     return np.where((length >= low) & (length <= high), length, np.nan)
 
 
-def beat_interval(batch: Measured, column: str) -> np.ndarray:
+def beat_interval(batch: Measurement, column: str) -> np.ndarray:
     """Return one interval for every beat of a batch."""
     start, stop = INTERVAL_POINTS[column]
     return interval_ms(column, batch.beats.points[start], batch.beats.points[stop], batch.fs)
 
 
-def _median_interval(batch: Measured, column: str) -> tuple[np.ndarray, np.ndarray]:
+def _median_interval(batch: Measurement, column: str) -> tuple[np.ndarray, np.ndarray]:
     (start, stop), offsets = INTERVAL_POINTS[column], batch.beats.offsets
     found = sums(batch.beats.points[stop] - batch.beats.points[start], offsets)[1] > 0
     values, why = (
@@ -45,7 +45,7 @@ def _median_interval(batch: Measured, column: str) -> tuple[np.ndarray, np.ndarr
     return np.where(batch.why_no_p, np.nan, values), np.where(batch.why_no_p, batch.why_no_p, why)
 
 
-def _qt_and_rr(batch: Measured) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _qt_and_rr(batch: Measurement) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The median QT in ms, the mean RR in s, and why a QTc would be NaN."""
     qt, why = _median_interval(batch, "qt_interval_ms")
     return (
@@ -62,7 +62,7 @@ class Rhythm(BatchGroup):
     columns = ("rr_mean_ms", "rr_std_ms", "hr_bpm")
     description = "RR mean and SD, and heart rate."
 
-    def summarise(self, batch: Measured) -> Summary:
+    def summarise(self, batch: Measurement) -> Summary:
         """See `BatchGroup.summarise`."""
         rr, offsets = batch.rr_ms, batch.beats.offsets
         mean = means(rr, offsets)
@@ -86,7 +86,7 @@ class Intervals(BatchGroup):
     )
     description = "PR, QRS, QT, Bazett's QTc and P duration."
 
-    def summarise(self, batch: Measured) -> Summary:
+    def summarise(self, batch: Measurement) -> Summary:
         """See `BatchGroup.summarise`."""
         qt, rr, why = _qt_and_rr(batch)
         return {
@@ -96,7 +96,7 @@ class Intervals(BatchGroup):
             for column in self.columns
         }
 
-    def beat_columns(self, batch: Measured) -> dict[str, np.ndarray]:
+    def beat_columns(self, batch: Measurement) -> dict[str, np.ndarray]:
         """See `BatchGroup.beat_columns`."""
         return {column: beat_interval(batch, column) for column in INTERVAL_POINTS}
 
@@ -108,7 +108,7 @@ class CorrectedQT(BatchGroup):
     columns = ("qtc_fridericia_ms", "qtc_framingham_ms", "qtc_hodges_ms")
     description = "QTc by Fridericia, Framingham and Hodges."
 
-    def summarise(self, batch: Measured) -> Summary:
+    def summarise(self, batch: Measurement) -> Summary:
         """See `BatchGroup.summarise`."""
         qt, rr, why = _qt_and_rr(batch)
         values = qt / np.cbrt(rr), qt + 154 * (1 - rr), qt + 1.75 * (60 / rr - 60)

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from biocore.errors import InputError
-from ecgen_eval.features import native
+from ecgen_eval.features import delineator
 from ecgen_eval.features.beats import WAVE_KEYS, Beats, Waves
 from ecgen_eval.features.delineation import delineate_recording
-from ecgen_eval.features.medians import median_over_leads
 from ecgen_eval.features.neurokit import check_delineation_method
+from ecgen_eval.features.per_recording import median_over_leads
 from ecgen_eval.features.qrs_detection import check_rpeak_method, delineate_ecg, detect_rpeaks
 
 DEFAULT_BACKEND = "native"
@@ -105,11 +105,11 @@ class NativeBackend(DelineationBackend):
         self, recording: np.ndarray, fs: float, primary_lead_idx: int = 0
     ) -> tuple[np.ndarray, Waves | None]:
         """See `DelineationBackend.delineate`."""
-        return native.delineate_one(np.atleast_2d(recording), fs, primary_lead_idx).one(0)
+        return delineator.delineate_one(np.atleast_2d(recording), fs, primary_lead_idx).one(0)
 
     def delineate_batch(self, recordings: np.ndarray, fs: float, primary_lead_idx: int) -> Beats:
         """See `DelineationBackend.delineate_batch`."""
-        return native.delineate_batch(recordings, fs, primary_lead_idx)
+        return delineator.delineate_batch(recordings, fs, primary_lead_idx)
 
 
 @register_backend

@@ -13,8 +13,8 @@ from ecgen_eval.data.dataset import ECGDataset
 from ecgen_eval.features.backends import DelineationBackend
 from ecgen_eval.features.beats import Beats
 from ecgen_eval.features.blocks import BLOCK_SECONDS, in_blocks
-from ecgen_eval.features.levels import measure_levels
-from ecgen_eval.features.measured import Measured
+from ecgen_eval.features.engine.amplitudes import measure_levels
+from ecgen_eval.features.engine.measurement import Measurement
 
 _VALUES_PER_BATCH = 1 << 20
 _LEAST_SECONDS = 2.0
@@ -31,7 +31,7 @@ class Measurer:
     with_levels: bool
     n_jobs: int | None
 
-    def __call__(self, records: np.ndarray) -> Measured:
+    def __call__(self, records: np.ndarray) -> Measurement:
         """Measure these recordings. One on which the backend fails gets a problem, and stops no other."""
         jobs = count_jobs(self.n_jobs) if self.backend.works_in_blocks else 1
         batches = self._batches(records, jobs)
@@ -39,7 +39,7 @@ class Measurer:
         by_position = {
             k: problems[record] for k, record in enumerate(records.tolist()) if record in problems
         }
-        return Measured(
+        return Measurement(
             beats,
             levels,
             self.dataset.lead_names,

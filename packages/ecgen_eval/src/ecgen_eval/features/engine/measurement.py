@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ecgen_eval.features import levels
 from ecgen_eval.features.beats import P_ON, T_OFF, Beats
-from ecgen_eval.features.medians import medians, sums
+from ecgen_eval.features.engine import amplitudes as levels
+from ecgen_eval.features.per_recording import medians, sums
 
 LEAST_P_SHARE = (
     0.25  # of the beats: somewhere in a long spell of fibrillation, a few waves always look like P
@@ -48,7 +48,7 @@ REASONS = {
 
 
 @dataclass
-class Measured:
+class Measurement:
     """N recordings.
 
     Attributes:

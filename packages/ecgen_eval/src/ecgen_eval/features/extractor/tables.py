@@ -9,9 +9,9 @@ import numpy as np
 
 from biocore.errors import describe
 from ecgen_eval.features.beats import WAVE_KEYS
+from ecgen_eval.features.engine.measurement import REASONS, Measurement, Why
 from ecgen_eval.features.groups.base import BatchGroup, FeatureGroup, RecordingContext
 from ecgen_eval.features.groups.registry import Selection
-from ecgen_eval.features.measured import REASONS, Measured, Why
 
 Columns = dict[str, np.ndarray]
 POINT_COLUMNS = tuple(
@@ -30,7 +30,7 @@ class Features:
 
 
 def compute_features(
-    batch: Measured,
+    batch: Measurement,
     selection: Selection,
     context: Callable[[int], RecordingContext],
     with_beats: bool,
@@ -74,7 +74,7 @@ def is_batched(group: FeatureGroup) -> bool:
     )
 
 
-def summary_columns(batch: Measured, features: Features, records: np.ndarray) -> Columns:
+def summary_columns(batch: Measurement, features: Features, records: np.ndarray) -> Columns:
     """Return a row per recording."""
     reasons = np.full(len(records), "", object)
     for record, own in features.reasons.items():
@@ -84,7 +84,7 @@ def summary_columns(batch: Measured, features: Features, records: np.ndarray) ->
 
 
 def beat_columns(
-    batch: Measured, features: Features, records: np.ndarray, with_points: bool
+    batch: Measurement, features: Features, records: np.ndarray, with_points: bool
 ) -> Columns:
     """Return a row per beat and lead; `lead` holds positions."""
     beats, n_leads, record = batch.beats, len(batch.lead_names), batch.beats.record
@@ -114,7 +114,7 @@ def _run_own_group(
     group: FeatureGroup,
     columns: Sequence[str] | None,
     context: RecordingContext,
-    batch: Measured,
+    batch: Measurement,
     record: int,
     features: Features,
     with_beats: bool,

@@ -16,7 +16,7 @@ _LEAST_SECONDS = 1.0
 
 def delineate_batch(recordings: np.ndarray, fs: float, primary: int) -> Beats:
     """Return the beats of (N, leads, samples), on this thread."""
-    from ecgen_eval.features.native.inference import find_beats
+    from ecgen_eval.features.delineator.inference import find_beats
 
     if not LEAST_RATE <= fs < np.inf:
         raise InputError(f"an ECG needs at least {LEAST_RATE:g} Hz; got {fs:g}")
@@ -39,6 +39,6 @@ def delineate_one(recording: np.ndarray, fs: float, primary: int) -> Beats:
 
 @cache
 def _shipped_network() -> Any:
-    from ecgen_eval.features.native.inference import open_network
+    from ecgen_eval.features.delineator.inference import open_network
 
     return open_network((files("ecgen_eval") / "models" / "delineator.onnx").read_bytes())

@@ -14,10 +14,10 @@ from ecgen_eval.features.beats import (
     T_PEAK,
     Beats,
 )
-from ecgen_eval.features.native.conditioning import RATE, band_limit, condition
-from ecgen_eval.features.native.decoding import TRACK_RATE, decode
-from ecgen_eval.features.native.pacing import respect_pacing
-from ecgen_eval.features.native.peaks import main_deflections, wave_peaks
+from ecgen_eval.features.delineator.conditioning import RATE, band_limit, condition
+from ecgen_eval.features.delineator.decoding import TRACK_RATE, decode
+from ecgen_eval.features.delineator.pacing import respect_pacing
+from ecgen_eval.features.delineator.peaks import main_deflections, wave_peaks
 
 _GATE_STEP = 16  # input samples per lead verdict
 _SAMPLES_PER_STEP = 32_000  # over all leads, which then stay in the processor's cache

@@ -11,17 +11,17 @@ from biocore import progress
 from biocore.errors import InputError
 from ecgen_eval.data.dataset import ECGDataset, lead_index, lead_key
 from ecgen_eval.features.backends import DelineationBackend, get_backend
-from ecgen_eval.features.groups.base import RecordingContext
-from ecgen_eval.features.groups.registry import resolve_features
-from ecgen_eval.features.measured import Measured
-from ecgen_eval.features.measuring import Measurer
-from ecgen_eval.features.tables import (
+from ecgen_eval.features.engine.measurement import Measurement
+from ecgen_eval.features.engine.pipeline import Measurer
+from ecgen_eval.features.extractor.tables import (
     Columns,
     Features,
     beat_columns,
     compute_features,
     summary_columns,
 )
+from ecgen_eval.features.groups.base import RecordingContext
+from ecgen_eval.features.groups.registry import resolve_features
 
 _COLUMNS_WORTH_A_BLOCK = (
     40  # pandas is slow over a hundred separate columns, and warns users who add to them
@@ -92,7 +92,7 @@ class FeatureExtractor:
 
     def steps(
         self, dataset: ECGDataset, *, with_beats: bool = False
-    ) -> Iterator[tuple[np.ndarray, Measured, Features]]:
+    ) -> Iterator[tuple[np.ndarray, Measurement, Features]]:
         """Yield the positions, beats and features of a bounded number of recordings at a time."""
         if not dataset.n_samples:
             raise InputError("the dataset has no recordings")
@@ -107,7 +107,7 @@ class FeatureExtractor:
             batch = measure(records)
 
             def context(
-                k: int, records: np.ndarray = records, batch: Measured = batch
+                k: int, records: np.ndarray = records, batch: Measurement = batch
             ) -> RecordingContext:
                 recording = dataset.read(records[k : k + 1], 0, dataset.lengths[records[k]])[0]
                 return RecordingContext(

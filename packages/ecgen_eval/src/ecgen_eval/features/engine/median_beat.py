@@ -3,7 +3,7 @@
 import numpy as np
 
 from ecgen_eval.features.beats import QRS_ON, Beats
-from ecgen_eval.features.medians import medians
+from ecgen_eval.features.per_recording import medians
 
 BEFORE_SECONDS, AFTER_SECONDS = 0.3, 0.54  # around the QRS onset
 _BASELINE_SECONDS = (-0.04, -0.01)
