@@ -11,11 +11,11 @@ from clean import RATES, Generator, as_recorded, cut, log_uniform, simulated
 from damage import Spoiler
 from sources import Source, load
 
+from biosqi.analysis.verdict import veto
 from biosqi.indicators.batch import WindowBatch
 from biosqi.indicators.learned import descriptors
 from biosqi.indicators.registry import INDICATORS, indicator_columns
 from biosqi.profiles import LIMITS, get_profile
-from biosqi.verdict import veto
 
 HAND_MADE = INDICATORS[:8]
 _SIMULATED_SHARE = {"ecg": 0.25, "ppg": 0.55, "resp": 0.6, "eeg": 0.55, "generic": 0.5}

@@ -17,8 +17,8 @@ from biocore.jobs.tasks import File, Outcome
 from biosqi.analysis import analyze
 from biosqi.profiles import LIMITS
 from biosqi.result import AnalysisResult
+from biosqi.result.tables import summary_frame, summary_rows, window_frame
 from biosqi.saving import to_dict
-from biosqi.views.tables import summary_frame, summary_rows, window_frame
 
 Tabulate = Callable[[Sequence[AnalysisResult]], pd.DataFrame]
 

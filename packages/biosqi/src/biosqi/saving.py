@@ -12,9 +12,9 @@ import numpy as np
 from biocore import SignalType
 from biocore.errors import InputError
 from biocore.output import whole_file
+from biosqi.causes import CAUSES
 from biosqi.fusion import FusionModel
 from biosqi.result import AnalysisResult
-from biosqi.verdict import CAUSES
 from biosqi.window_table import WindowTable
 
 _FORMAT, _FORMAT_VERSION = "biosqi-results", 1

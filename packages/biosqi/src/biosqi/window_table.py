@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from biosqi.attribution import attribute_artifacts, worst_first
+from biosqi.causes import CAUSES
 from biosqi.fusion import FusionModel
 from biosqi.indicators.indicator import IndicatorResult
 from biosqi.indicators.registry import indicator_results
-from biosqi.verdict import CAUSES
 
 AGGREGATES = ("median", "worst", "best")
 

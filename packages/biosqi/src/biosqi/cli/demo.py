@@ -16,7 +16,7 @@ def demo(
     from biosqi.cli.summary import RunningSummary
     from biosqi.demo import DAMAGE, demo_recordings
     from biosqi.outputs.report import write_report
-    from biosqi.views.tables import summary
+    from biosqi.result.tables import summary
 
     check_output(output, (".html", ".htm"))
     scored, totals = (

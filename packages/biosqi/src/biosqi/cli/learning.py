@@ -41,8 +41,8 @@ def fit(
 ) -> None:
     """Learn a model from your own labels."""
     from biocore.output import check_output
-    from biosqi.evaluation import fit_to_windows
-    from biosqi.labels import labelled_windows
+    from biosqi.learning.evaluation import fit_to_windows
+    from biosqi.learning.labels import labelled_windows
 
     check_output(output, (".json",))
     model = fit_to_windows(
@@ -85,8 +85,8 @@ def evaluate(
     """Judge a model against labels, with bootstrap intervals."""
     from biocore.cli.folder_job import find_inputs
     from biocore.output import TABLE_SUFFIXES, check_output, write_table
-    from biosqi import evaluation
-    from biosqi.labels import labelled_windows
+    from biosqi.learning import evaluation
+    from biosqi.learning.labels import labelled_windows
 
     for path, suffixes in ((output, TABLE_SUFFIXES), (plot, (".svg", ".html"))):
         if path:

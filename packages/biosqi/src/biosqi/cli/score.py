@@ -47,8 +47,8 @@ def score(
     from biocore.output import TABLE_SUFFIXES, check_output, table_writer, whole_file
     from biosqi.cli.summary import RunningSummary
     from biosqi.cohort import json_rows, score_task
+    from biosqi.result.tables import window_frame
     from biosqi.saving import document
-    from biosqi.views.tables import window_frame
 
     saves_results = (
         as_json

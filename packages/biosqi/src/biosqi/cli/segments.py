@@ -46,7 +46,7 @@ def segments(
     from biocore.output import TABLE_SUFFIXES, check_output, table_writer
     from biosqi.cohort import score_file, score_task, segment_rows
     from biosqi.outputs.annotations import SUFFIXES, write_annotations
-    from biosqi.views.masks import Tidying
+    from biosqi.result.masks import Tidying
 
     chosen, tidying = (
         settings(reading, scoring, running.jobs),

@@ -13,7 +13,7 @@ import pandas as pd
 from biocore.errors import InputError
 from biocore.output import TABLE_SUFFIXES, check_output, table_writer, whole_file
 from biosqi.result import AnalysisResult
-from biosqi.views.masks import Pieces, expand, pieces
+from biosqi.result.masks import Pieces, expand, pieces
 
 MASK_SUFFIXES = (".npy", ".npz", *TABLE_SUFFIXES)
 _SAMPLES_PER_BLOCK = 1 << 19

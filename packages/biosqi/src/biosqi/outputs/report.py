@@ -13,9 +13,9 @@ from biocore.output import whole_file
 from biosqi import __version__
 from biosqi.cohort import ScoredFile, failure_row
 from biosqi.result import AnalysisResult
-from biosqi.views.masks import STATES, pieces
-from biosqi.views.tables import summary_rows
-from biosqi.views.timeline import COLOURS, MOST_POINTS, label, timeline_spec
+from biosqi.result.masks import STATES, pieces
+from biosqi.result.tables import summary_rows
+from biosqi.result.timeline import COLOURS, MOST_POINTS, label, timeline_spec
 
 Scored = tuple[Recording | LazyRecording, AnalysisResult]
 _MOST_RECORDINGS = 12  # shown in full; the summary lists every file

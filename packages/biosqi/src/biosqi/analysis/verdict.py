@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from biosqi.causes import CAUSES
 from biosqi.fusion import FusionModel
 from biosqi.indicators.batch import WindowBatch
 from biosqi.indicators.indicator import Columns
@@ -9,22 +10,6 @@ from biosqi.indicators.learned import descriptors, networks
 from biosqi.indicators.registry import indicator_columns
 from biosqi.profiles import LIMITS, MOST_LOST
 
-# Results store the index, so a new cause goes at the end. The first four are also the marks of single samples.
-CAUSES = (
-    None,
-    "missing_data",
-    "flat_line",
-    "clipping",
-    "too_short",
-    "implausible_amplitude",
-    "no_signal",
-    "baseline_wander",
-    "line_noise",
-    "muscle_noise",
-    "motion",
-    "electrode_pop",
-    "eye_movement",
-)
 _ENOUGH_TO_BLAME = 0.03  # share of a failed window that is missing, flat or clipped
 
 

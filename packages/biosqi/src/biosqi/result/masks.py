@@ -7,12 +7,12 @@ import numpy as np
 
 from biocore.errors import InputError
 from biocore.intervals import covered, merge_spans
-from biosqi.verdict import CAUSES
+from biosqi.causes import CAUSES
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-    from biosqi.result import AnalysisResult
+    from biosqi.result.verdicts import Verdicts
 
 STATES = (*CAUSES, "not_assessed")
 NOT_ASSESSED = len(CAUSES)
@@ -46,7 +46,7 @@ class Pieces(NamedTuple):
         return merge_spans(np.stack([self.edges[:-1], self.edges[1:]], axis=1)[self.state == 0])
 
 
-def pieces(result: AnalysisResult, channel: int, extra_edges: ArrayLike = ()) -> Pieces:
+def pieces(result: Verdicts, channel: int, extra_edges: ArrayLike = ()) -> Pieces:
     """Cut one channel into pieces, also at `extra_edges`."""
     table, faults = result.table, result.faults[result.faults[:, 0] == channel]
     starts, stops = table.bounds[:, 1], table.bounds[:, 2]

@@ -15,7 +15,7 @@ from biocore.io.lists import numbers, read_list
 from biocore.parallel import thread_map
 from biosqi.cohort import Settings, score_file
 from biosqi.indicators.registry import INDICATOR_NAMES
-from biosqi.views.tables import window_frame
+from biosqi.result.tables import window_frame
 
 _WORDS = {
     1: ("1", "1.0", "1,0", "true", "yes", "usable", "good", "clean"),

@@ -8,12 +8,12 @@ import numpy as np
 from biocore import LazyRecording, Recording, progress
 from biocore.intervals import covered, merge_spans
 from biocore.parallel import count_jobs, read_ahead
+from biosqi.analysis.windows import QualityStream
+from biosqi.causes import CAUSES
 from biosqi.fusion import FusionModel
 from biosqi.indicators.samples import CLIPPED, CONSTANT_AT_EDGE, FLAT, MISSING
 from biosqi.profiles import LIMITS, SignalProfile
 from biosqi.result import AnalysisResult
-from biosqi.stream import QualityStream
-from biosqi.verdict import CAUSES
 from biosqi.window_table import WindowTable
 
 _VALUES_PER_BLOCK = 1 << 21

@@ -8,13 +8,13 @@ import pandas as pd
 
 from biocore.intervals import covered
 from biocore.io.readers import later
-from biosqi.views.masks import NOT_ASSESSED, STATES, Tidying, pieces, tidy_spans
+from biosqi.result.masks import NOT_ASSESSED, STATES, Tidying, pieces, tidy_spans
 
 if TYPE_CHECKING:
-    from biosqi.result import AnalysisResult
+    from biosqi.result.verdicts import Verdicts
 
 
-def segments(result: AnalysisResult, tidying: Tidying) -> pd.DataFrame:
+def segments(result: Verdicts, tidying: Tidying) -> pd.DataFrame:
     """Return the table of `AnalysisResult.segments`."""
     parts = [
         _channel_segments(result, channel, tidying) for channel in range(len(result.channel_names))
@@ -33,7 +33,7 @@ def segments(result: AnalysisResult, tidying: Tidying) -> pd.DataFrame:
     )
 
 
-def best_channel(result: AnalysisResult) -> pd.DataFrame:
+def best_channel(result: Verdicts) -> pd.DataFrame:
     """Return the table of `AnalysisResult.best_channel`."""
     edges = np.unique(result.faults[:, 1:3])
     cuts = [pieces(result, channel, edges) for channel in range(len(result.channel_names))]
@@ -54,9 +54,7 @@ def best_channel(result: AnalysisResult) -> pd.DataFrame:
     )
 
 
-def _channel_segments(
-    result: AnalysisResult, channel: int, tidying: Tidying
-) -> tuple[np.ndarray, ...]:
+def _channel_segments(result: Verdicts, channel: int, tidying: Tidying) -> tuple[np.ndarray, ...]:
     usable_spans = tidy_spans(pieces(result, channel), tidying, result.sample_rate)
     cut = pieces(result, channel, usable_spans.ravel())
     usable, lengths = covered(cut.edges[:-1], usable_spans), np.diff(cut.edges)
@@ -76,7 +74,7 @@ def _weighted_means(values: np.ndarray, weights: np.ndarray, first: np.ndarray) 
     return np.add.reduceat(values * weights, first) / np.add.reduceat(weights, first)
 
 
-def _times(result: AnalysisResult, start: np.ndarray, stop: np.ndarray) -> dict[str, Any]:
+def _times(result: Verdicts, start: np.ndarray, stop: np.ndarray) -> dict[str, Any]:
     seconds = start / result.sample_rate, stop / result.sample_rate
     return {
         "start": start,

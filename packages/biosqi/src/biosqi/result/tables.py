@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from biosqi.causes import CAUSES
 from biosqi.indicators.registry import INDICATOR_NAMES
-from biosqi.verdict import CAUSES
-from biosqi.views.masks import STATES, pieces
+from biosqi.result.masks import STATES, pieces
 
 if TYPE_CHECKING:
-    from biosqi.result import AnalysisResult
+    from biosqi.result.verdicts import Verdicts
 
 SUMMARY_COLUMNS = {
     "file": object,
@@ -28,7 +28,7 @@ SUMMARY_COLUMNS = {
 _LEADING_CAUSES = 3
 
 
-def window_frame(results: Sequence[AnalysisResult], indicators: bool) -> pd.DataFrame:
+def window_frame(results: Sequence[Verdicts], indicators: bool) -> pd.DataFrame:
     """Return the table of `AnalysisResult.to_frame` for several results at once."""
     parts = [_window_columns(result, indicators) for result in results]
     return pd.DataFrame(
@@ -36,7 +36,7 @@ def window_frame(results: Sequence[AnalysisResult], indicators: bool) -> pd.Data
     )
 
 
-def summary(results: Sequence[AnalysisResult]) -> pd.DataFrame:
+def summary(results: Sequence[Verdicts]) -> pd.DataFrame:
     """Return the table of `AnalysisResult.summary` for several results at once."""
     return summary_frame([row for result in results for row in summary_rows(result)])
 
@@ -51,7 +51,7 @@ def summary_frame(rows: Sequence[dict[str, Any]]) -> pd.DataFrame:
     )
 
 
-def summary_rows(result: AnalysisResult) -> list[dict[str, Any]]:
+def summary_rows(result: Verdicts) -> list[dict[str, Any]]:
     """Return each channel's row of the summary."""
     rows, total = [], max(result.n_samples, 1)
     for channel, name in enumerate(result.channel_names):
@@ -83,7 +83,7 @@ def summary_rows(result: AnalysisResult) -> list[dict[str, Any]]:
     return rows
 
 
-def _window_columns(result: AnalysisResult, indicators: bool) -> dict[str, np.ndarray]:
+def _window_columns(result: Verdicts, indicators: bool) -> dict[str, np.ndarray]:
     table, n_channels = result.table, len(result.channel_names)
     index, start, stop = np.repeat(table.bounds, n_channels, axis=0).T
     cause = table.columns["cause"].astype(np.int64).ravel()

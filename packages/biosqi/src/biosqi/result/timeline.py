@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from biosqi.views.masks import STATES, Pieces, pieces
+from biosqi.result.masks import STATES, Pieces, pieces
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-    from biosqi.result import AnalysisResult
+    from biosqi.result.verdicts import Verdicts
 
 # Paul Tol's muted and Okabe and Ito's colours. Usable is also told by position: it alone is drawn as a thin bar.
 COLOURS = {
@@ -41,14 +41,14 @@ def label(state: str | None) -> str:
     return (state or "usable").replace("_", " ")
 
 
-def timeline(results: Sequence[AnalysisResult]) -> Figure:
+def timeline(results: Sequence[Verdicts]) -> Figure:
     """Return the timeline of the parts of one recording."""
     from plotly.graph_objects import Figure
 
     return Figure(timeline_spec(results, MOST_POINTS))
 
 
-def timeline_spec(results: Sequence[AnalysisResult], most_points: int) -> dict[str, Any]:
+def timeline_spec(results: Sequence[Verdicts], most_points: int) -> dict[str, Any]:
     """Return the figure as Plotly's JSON; building the object itself takes longer than scoring a night."""
     rows = [(result, channel) for result in results for channel in range(len(result.channel_names))]
     duration = max(result.n_samples / result.sample_rate for result in results)
@@ -128,9 +128,7 @@ def timeline_spec(results: Sequence[AnalysisResult], most_points: int) -> dict[s
     return {"data": traces, "layout": layout}
 
 
-def _score_trace(
-    result: AnalysisResult, channel: int, per_sample: float, budget: int
-) -> dict[str, Any]:
+def _score_trace(result: Verdicts, channel: int, per_sample: float, budget: int) -> dict[str, Any]:
     table = result.table
     first = np.arange(0, len(table), max(1, -(-len(table) // budget)))
     scores = np.minimum.reduceat(table.columns["calibrated_score"][:, channel], first)

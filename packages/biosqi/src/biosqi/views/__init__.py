@@ -1,1 +1,0 @@
-"""Ways of looking at a result: masks, segments, tables and the timeline."""
