@@ -15,7 +15,7 @@ import numpy as np
 from biocore.errors import InputError, RecordingWarning
 from biocore.io.channel_types import guess_type
 from biocore.io.contents import Channel, Contents, ReadOptions, refusing
-from biocore.io.discovery import format_of, local_path
+from biocore.io.formats import format_of, local_path
 from biocore.types import LazyRecording, Recording, SignalType, check_rate, source_name
 
 PathLike = str | os.PathLike[str]

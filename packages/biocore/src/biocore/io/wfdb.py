@@ -11,7 +11,7 @@ import wfdb
 
 from biocore.errors import InputError
 from biocore.io.contents import Channel, Contents, ReadOptions
-from biocore.io.discovery import header_fields
+from biocore.io.formats import header_fields
 from biocore.io.limits import check_expansion, check_gaps
 from biocore.types import SignalType
 from biocore.units import millivolts_per

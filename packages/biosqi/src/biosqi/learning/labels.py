@@ -10,7 +10,7 @@ import pandas as pd
 from biocore import find_recordings, progress
 from biocore.errors import InputError
 from biocore.intervals import merge_spans
-from biocore.io.discovery import local_path
+from biocore.io.formats import local_path
 from biocore.io.lists import numbers, read_list
 from biocore.parallel import thread_map
 from biosqi.cohort import Settings, score_file

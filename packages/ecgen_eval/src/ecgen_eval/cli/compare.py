@@ -134,7 +134,8 @@ def demo(
 
 def _load(path: str, loading: Loading, max_samples: int | None) -> ECGDataset:
     """The sets may differ in rate, so --fs is kept from formats whose header always states one."""
-    from biocore.io.discovery import find_recordings, format_of
+    from biocore.io.discovery import find_recordings
+    from biocore.io.formats import format_of
     from ecgen_eval.data.loaders import load_ecg
 
     has_header = loading.fs and format_of(Path(find_recordings([path])[0])) in (

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from biocore.errors import InputError
-from biocore.io.discovery import FORMATS
+from biocore.io.formats import FORMATS
 from biocore.io.lists import read_list
 from ecgen_eval.data.dataset import ECGDataset
 
