@@ -16,58 +16,91 @@ _HIGHEST_EDGE = 0.49  # of the rate
 def bandpass(
     signal: np.ndarray, sample_rate: float, low: float, high: float, order: int = 4
 ) -> np.ndarray:
-    """Band-pass between `low` and `high` Hz, as float64. Gaps are bridged; `high` stops short of the Nyquist rate."""
-    from scipy.signal import (
-        sosfiltfilt,  # half a second to import, so the quick commands stay clear of this filter
-    )
+    """Return the band from `low` to `high` as float64.
+
+    Args:
+        signal: (..., samples). Gaps are bridged.
+        sample_rate: Hz.
+        low: Hz.
+        high: Hz. It is lowered, if need be, to stop short of the Nyquist frequency.
+        order: The order of each of the two passes.
+
+    Examples:
+        >>> level = np.full(500, 3.0)
+        >>> np.allclose(bandpass(level, 250, 0.5, 40), 0)
+        True
+    """
+    # Half a second to import, so the quick commands stay clear of this filter.
+    from scipy.signal import sosfiltfilt
 
     high = min(high, _HIGHEST_EDGE * check_rate(sample_rate))
     if not 0 < low < high:
         raise InputError(
-            f"the band must have 0 < low < high < half the rate; got {low} to {high} Hz at {sample_rate}"
+            "the band must have 0 < low < high < half the rate; "
+            f"got {low} to {high} Hz at {sample_rate}"
         )
-    signal, sections = bridge_gaps(signal), _design(order, low, high, sample_rate)
-    if signal.shape[-1] < 2:
+    signal = bridge_gaps(signal)
+    n_samples = signal.shape[-1]
+    if n_samples < 2:
         return np.zeros_like(signal)
-    return sosfiltfilt(
-        sections, signal, padlen=min(3 * (2 * len(sections) + 1), signal.shape[-1] - 1)
-    )
+    sections = _design_bandpass(order, low, high, sample_rate)
+    usual_padding = 3 * (2 * len(sections) + 1)
+    return sosfiltfilt(sections, signal, padlen=min(usual_padding, n_samples - 1))
 
 
 def highpass(signal: np.ndarray, sample_rate: float, cutoff: float) -> np.ndarray:
-    """High-pass a gapless signal at `cutoff` Hz, forwards and backwards at order 2, as float64."""
-    k = math.tan(math.pi * cutoff / sample_rate)
-    gain = 1 / (1 + math.sqrt(2) * k + k * k)
+    """Return what lies above `cutoff` as float64, filtering forwards and backwards at order 2.
+
+    Args:
+        signal: (..., samples), with no gaps.
+        sample_rate: Hz.
+        cutoff: Hz.
+
+    Examples:
+        >>> level = np.full(500, 3.0)
+        >>> np.allclose(highpass(level, 250, 0.5), 0)
+        True
+    """
+    # Not SciPy's: importing scipy.signal takes longer than measuring a whole short recording.
+    warped = math.tan(math.pi * cutoff / sample_rate)
+    gain = 1 / (1 + math.sqrt(2) * warped + warped * warped)
+    feedback_1 = 2 * (warped * warped - 1) * gain
+    feedback_2 = (1 - math.sqrt(2) * warped + warped * warped) * gain
+
+    n_samples = signal.shape[-1]
+    lead_in = min(round(0.5 * sample_rate / cutoff), n_samples - 1)
     # Time first, so that the recursion runs over many rows at once in vector registers.
-    columns = np.array(signal.reshape(-1, signal.shape[-1]).T, dtype=np.float64, order="C")
-    lead_in = min(round(0.5 * sample_rate / cutoff), len(columns) - 1)
-    _both_ways(
-        columns, gain, 2 * (k * k - 1) * gain, (1 - math.sqrt(2) * k + k * k) * gain, lead_in
-    )
-    return np.ascontiguousarray(columns.T).reshape(signal.shape)
+    time_first = np.array(signal.reshape(-1, n_samples).T, dtype=np.float64, order="C")
+    _highpass_both_ways(time_first, gain, feedback_1, feedback_2, lead_in)
+    return np.ascontiguousarray(time_first.T).reshape(signal.shape)
 
 
 @lru_cache(maxsize=64)
-def _design(order: int, low: float, high: float, sample_rate: float) -> np.ndarray:
+def _design_bandpass(order: int, low: float, high: float, sample_rate: float) -> np.ndarray:
     from scipy.signal import butter
 
     return butter(order, (low, high), "band", fs=sample_rate, output="sos")
 
 
 @kernel
-def _both_ways(x: np.ndarray, gain: float, a1: float, a2: float, lead_in: int) -> None:
-    """Filter (time, rows) in place. Each pass settles on a mirror image of its first `lead_in` samples."""
-    n, rows = x.shape
-    z1, z2 = np.empty(rows), np.empty(rows)
+def _highpass_both_ways(
+    signal: np.ndarray, gain: float, feedback_1: float, feedback_2: float, lead_in: int
+) -> None:
+    """Filter (time, rows) in place. Each pass first settles on `lead_in` mirrored samples."""
+    n_samples, n_rows = signal.shape
+    last = n_samples - 1
+    state_1 = np.empty(n_rows)
+    state_2 = np.empty(n_rows)
     for backwards in range(2):
-        for row in range(rows):
-            z2[row] = gain * x[n - 1 - lead_in if backwards else lead_in, row]
-            z1[row] = -z2[row]
-        for step in range(-lead_in, n):
-            samples = x[n - 1 - abs(step) if backwards else abs(step)]
-            for row in range(rows):
+        first = last - lead_in if backwards else lead_in
+        for row in range(n_rows):
+            state_2[row] = gain * signal[first, row]
+            state_1[row] = -state_2[row]
+        for step in range(-lead_in, n_samples):
+            samples = signal[last - abs(step) if backwards else abs(step)]
+            for row in range(n_rows):
                 scaled = gain * samples[row]
-                y = scaled + z1[row]
-                z1[row] = z2[row] - 2 * scaled - a1 * y
-                z2[row] = scaled - a2 * y
-                samples[row] = y if step >= 0 else samples[row]
+                filtered = scaled + state_1[row]
+                state_1[row] = state_2[row] - 2 * scaled - feedback_1 * filtered
+                state_2[row] = scaled - feedback_2 * filtered
+                samples[row] = filtered if step >= 0 else samples[row]

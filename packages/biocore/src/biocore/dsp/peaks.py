@@ -1,4 +1,7 @@
-"""Peak finding over many rows at once. Results are (rows, most peaks) int64 arrays, padded with -1."""
+"""Peak finding over many rows at once, where SciPy's takes one row per call.
+
+Peaks are (rows, most peaks) int64 arrays of samples, padded with -1.
+"""
 
 import numpy as np
 
@@ -7,18 +10,28 @@ from biocore.compiled import kernel
 
 @kernel
 def find_peaks(rows: np.ndarray, height: np.ndarray, distance: int) -> np.ndarray:
-    """Return the local maxima of (rows, time) that exceed `height` and lie at least `distance` samples apart.
+    """Return the local maxima of each row. Of two that are too close, the higher stays.
 
-    `height` is (rows, parts): each column is the threshold for an equal part of the row. Of two peaks that are too
-    close, the higher stays.
+    Args:
+        rows: (rows, samples).
+        height: (rows, parts): what a peak must exceed, in each equal part of its row.
+        distance: The fewest samples between two peaks.
+
+    Examples:
+        >>> find_peaks(np.array([[0.0, 2, 0, 3, 0]]), np.ones((1, 1)), 3).tolist()
+        [[3, -1]]
     """
-    n, parts = rows.shape[1], height.shape[1]
-    peaks = np.full((len(rows), n // distance + 1), -1, np.int64)
-    for row in range(len(rows)):
-        x, count = rows[row], 0
-        for part in range(parts):
+    n_rows, n_samples = rows.shape
+    n_parts = height.shape[1]
+    peaks = np.full((n_rows, n_samples // distance + 1), -1, np.int64)
+    for row in range(n_rows):
+        x = rows[row]
+        count = 0
+        for part in range(n_parts):
             floor = height[row, part]
-            for i in range(max(1, part * n // parts), min(n - 1, (part + 1) * n // parts)):
+            start = max(1, part * n_samples // n_parts)
+            stop = min(n_samples - 1, (part + 1) * n_samples // n_parts)
+            for i in range(start, stop):
                 if x[i] > floor and x[i] > x[i - 1] and x[i] >= x[i + 1]:
                     if count == 0 or i - peaks[row, count - 1] >= distance:
                         peaks[row, count] = i
@@ -30,16 +43,22 @@ def find_peaks(rows: np.ndarray, height: np.ndarray, distance: int) -> np.ndarra
 
 @kernel
 def snap_to_maximum(rows: np.ndarray, peaks: np.ndarray, reach: int) -> np.ndarray:
-    """Move each of `peaks` to the highest sample within `reach` samples of it."""
+    """Move each of `peaks` to the highest sample of its row within `reach` samples of it.
+
+    >>> snap_to_maximum(np.array([[0.0, 2, 0, 3, 0]]), np.array([[1, -1]]), 2).tolist()
+    [[3, -1]]
+    """
     snapped = peaks.copy()
     for row in range(len(rows)):
         x = rows[row]
         for k in range(peaks.shape[1]):
-            best = peaks[row, k]
-            if best < 0:
+            highest = peaks[row, k]
+            if highest < 0:
                 break
-            for i in range(max(0, best - reach), min(len(x), best + reach + 1)):
-                if x[i] > x[best]:
-                    best = i
-            snapped[row, k] = best
+            start = max(0, highest - reach)
+            stop = min(len(x), highest + reach + 1)
+            for i in range(start, stop):
+                if x[i] > x[highest]:
+                    highest = i
+            snapped[row, k] = highest
     return snapped

@@ -1,4 +1,4 @@
-"""Seeded ECG, PPG, respiration and EEG, and artifacts to add to them. Demos, tests and training all use these."""
+"""Seeded ECG, PPG, respiration and EEG, and artifacts to add, for demos, tests and training."""
 
 from biocore.simulation.artifacts import ARTIFACTS, add_artifact
 from biocore.simulation.ecg import SimulatedECG, simulate_ecg
