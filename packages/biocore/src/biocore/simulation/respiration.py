@@ -26,35 +26,46 @@ def simulate_respiration(
         capnogram: Expired CO2, with its plateaus and level baseline, instead of chest volume.
         variety: 0 is the textbook shape; 1 draws widely different ones.
         seed: An integer or a generator.
+
+    Examples:
+        >>> simulate_respiration(60, 25, capnogram=True).channel_names
+        ('CO2',)
     """
     rng = np.random.default_rng(seed)
     time = np.arange(round(duration * sample_rate)) / sample_rate
     period = 60 / rate
-    lengths = period * rng.lognormal(0, irregularity, int(3 * duration / period) + 8)
+    n_breaths = int(3 * duration / period) + 8
+    lengths = period * rng.lognormal(0, irregularity, n_breaths)
     starts = np.cumsum(lengths) - lengths[0] - lengths[1] * rng.random()
     breath = np.searchsorted(starts, time, side="right") - 1
     phase = (time - starts[breath]) / np.diff(starts)[breath]
-    depth = rng.lognormal(0, irregularity * (0.25 if capnogram else 1), len(starts))[breath]
+    depth_variation = irregularity * (0.25 if capnogram else 1)
+    depth = rng.lognormal(0, depth_variation, n_breaths)[breath]
     duty, edge, tail = variety * rng.uniform(-1, 1, 3)
     if capnogram:
-        expiry, steep = 0.6 + 0.2 * duty, max(0.25 / period, 0.03) * np.exp(0.7 * edge)
-        upstroke = 1 - np.exp(-((phase / min(steep, 0.2)) ** 2))
-        downstroke = np.exp(-((np.maximum(phase - expiry, 0) / min(steep, 0.1)) ** 2))
-        signal = (
-            depth
-            * upstroke
-            * downstroke
-            * (1 - (0.12 + 0.11 * tail) * (1 - np.minimum(phase / expiry, 1)))
-        )
+        signal = depth * _expired_co2(phase, period, duty, edge, tail)
     else:
-        inspiry, expiry = 0.38 + 0.12 * duty, 0.42 + 0.09 * edge + 0.08 * tail
-        signal = (
-            depth
-            * np.sin(
-                np.pi / 2 * np.interp(phase, [0, inspiry, min(inspiry + expiry, 1)], [0, 1, 2])
-            )
-            ** 2
-        )
+        signal = depth * _chest_volume(phase, duty, edge, tail)
         signal += 0.05 * band_noise(len(time), sample_rate, 0.01, 0.06, rng)
     signal += 0.002 * band_noise(len(time), sample_rate, 0.1, 4, rng)
     return Recording(signal, sample_rate, ("CO2" if capnogram else "Resp",), SignalType.RESP)
+
+
+def _expired_co2(
+    phase: np.ndarray, period: float, duty: float, edge: float, tail: float
+) -> np.ndarray:
+    expiration = 0.6 + 0.2 * duty
+    rise = max(0.25 / period, 0.03) * np.exp(0.7 * edge)
+    upstroke = 1 - np.exp(-((phase / min(rise, 0.2)) ** 2))
+    since_expiration = np.maximum(phase - expiration, 0)
+    downstroke = np.exp(-((since_expiration / min(rise, 0.1)) ** 2))
+    expiration_left = 1 - np.minimum(phase / expiration, 1)
+    plateau = 1 - (0.12 + 0.11 * tail) * expiration_left
+    return upstroke * downstroke * plateau
+
+
+def _chest_volume(phase: np.ndarray, duty: float, edge: float, tail: float) -> np.ndarray:
+    inspiration = 0.38 + 0.12 * duty
+    expiration = 0.42 + 0.09 * edge + 0.08 * tail
+    corners = [0, inspiration, min(inspiration + expiration, 1)]
+    return np.sin(np.pi / 2 * np.interp(phase, corners, [0, 1, 2])) ** 2
