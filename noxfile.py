@@ -1,83 +1,89 @@
 """Plain `nox` runs what CI runs. `nox -s bench` and `nox -s lowest` are run by hand."""
 
 import os
-import tomllib
 from pathlib import Path
 
 import nox
 
-nox.options.default_venv_backend = "uv|virtualenv"
+nox.options.default_venv_backend = "uv"
 nox.options.reuse_venv = "yes"
-nox.options.sessions = ["lint", "types", "tests", "docs", "packaging"]
 
 ROOT = Path(__file__).resolve().parent
-GROUPS = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["dependency-groups"]
+PYPROJECT = nox.project.load_toml(ROOT / "pyproject.toml")
+PYTHON = (ROOT / ".python-version").read_text(encoding="utf-8").strip()
+NEWEST_PYTHON = "3.15"
+WITHOUT_NEWEST_BUILD = ("h5py",)
+PYTEST = ("pytest", "-q", "-n", "auto", "--maxprocesses", "4", "--dist", "loadfile")
 
 
-@nox.session
+def group(name: str) -> tuple[str, ...]:
+    """Return the requirements of a dependency group."""
+    return nox.project.dependency_groups(PYPROJECT, name)
+
+
+def extras() -> list[str]:
+    """Return the requirements of every extra."""
+    return PYPROJECT["project"]["optional-dependencies"]["all"]
+
+
+@nox.session(python=PYTHON)
 def lint(session: nox.Session) -> None:
     """Check the style, and that imports point one way."""
-    session.install(*GROUPS["lint"])
+    session.install(*group("lint"))
     session.run("ruff", "check")
     session.run("ruff", "format", "--check")
-    sources = map(str, ROOT.glob("packages/*/src"))
-    session.run("lint-imports", "--no-cache", env={"PYTHONPATH": os.pathsep.join(sources)})
+    sources = os.pathsep.join(map(str, ROOT.glob("packages/*/src")))
+    session.run("lint-imports", "--no-cache", env={"PYTHONPATH": sources})
 
 
-@nox.session
+@nox.session(python=PYTHON)
 def types(session: nox.Session) -> None:
     """Check the source's types."""
-    session.install("-e", ".", *GROUPS["types"])
+    session.install("-e", ".", *group("types"))
     session.run("mypy")
 
 
-@nox.session
+@nox.session(python=PYTHON)
 def tests(session: nox.Session) -> None:
-    """Run the tests; arguments after `--` go to pytest."""
-    session.install("-e", ".[all]", *GROUPS["test"])
-    session.run(
-        "pytest", "-q", "-n", "auto", "--maxprocesses", "4", "--dist", "loadfile", *session.posargs
-    )
+    """Run the tests and the docstrings' examples; arguments after `--` go to pytest."""
+    session.install("--compile-bytecode", "-e", ".[all]", *group("test"))
+    session.run(*PYTEST, *session.posargs)
 
 
-@nox.session
+@nox.session(python=NEWEST_PYTHON)
+def newest(session: nox.Session) -> None:
+    """Test biocore and biosqi on the Python for which onnxruntime has no build yet."""
+    installable = [name for name in extras() if not name.startswith(WITHOUT_NEWEST_BUILD)]
+    packages = ("-e", "packages/biocore", "-e", "packages/biosqi")
+    session.install("--compile-bytecode", "--no-sources", *packages, *installable, *group("test"))
+    folders = ("tests/biocore", "tests/biosqi", "packages/biocore/src", "packages/biosqi/src")
+    session.run(*PYTEST, *folders, *session.posargs)
+
+
+@nox.session(python=PYTHON)
 def docs(session: nox.Session) -> None:
     """Build the manual into site/, with warnings as errors."""
-    session.install(*GROUPS["docs"])
+    session.install(*group("docs"))
     session.run("mkdocs", "build", "--strict", "--config-file", ".mkdocs.yml")
 
 
-@nox.session
+@nox.session(python=PYTHON)
 def packaging(session: nox.Session) -> None:
-    """Install the bundle and each tool alone, from wheels and from a git URL, and run the demos elsewhere."""
+    """Install the bundle and each tool alone, from wheels and a git URL, and run the demos."""
     session.install("uv")
     session.run("python", "tests/packaging/check.py", *session.posargs)
 
 
-@nox.session(venv_backend="uv", reuse_venv=False)
+@nox.session(python=PYTHON, reuse_venv=False, default=False)
 def lowest(session: nox.Session) -> None:
     """Run the tests on the lowest declared version of each dependency."""
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    pins = [
-        name.replace(">=", "==")
-        for name in project["dependencies"] + project["optional-dependencies"]["all"]
-    ]
-    session.install("-e", ".", *pins, *GROUPS["test"])
-    session.run("pytest", "-q", "-n", "auto", "--dist", "loadfile", *session.posargs)
+    session.install("--resolution", "lowest-direct", "-e", ".[all]", *group("test"))
+    session.run(*PYTEST, *session.posargs)
 
 
-@nox.session
+@nox.session(python=PYTHON, default=False)
 def bench(session: nox.Session) -> None:
     """Time every feature beside its peers; arguments after `--` name the sections."""
-    session.install("-e", ".[all]", *GROUPS["bench"])
-    session.run(
-        "python",
-        "-m",
-        "compileall",
-        "-q",
-        session.virtualenv.location,
-        "packages",
-        success_codes=[0, 1],
-        silent=True,
-    )
+    session.install("--compile-bytecode", "-e", ".[all]", *group("bench"))
+    session.run("python", "-m", "compileall", "-q", "packages")
     session.run("python", "tests/benchmarks/run.py", *session.posargs)

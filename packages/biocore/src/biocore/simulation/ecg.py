@@ -37,8 +37,8 @@ class SimulatedECG:
         ventricular: Whether each beat starts in the ventricles.
 
     Examples:
-        >>> simulate_ecg(3, heart_rate=60, rhythm="vt").ventricular.tolist()
-        [True, True, True]
+        >>> simulate_ecg(3, heart_rate=70, rhythm="bigeminy").ventricular.tolist()
+        [False, True, False]
     """
 
     recording: Recording
