@@ -23,7 +23,7 @@ from biocore import (
     read_recordings,
     read_wfdb,
 )
-from biocore.io.channel_types import guess_type
+from biocore.types import guess_type
 
 pytestmark = pytest.mark.usefixtures("here")
 DATA = np.random.default_rng(0).integers(-900, 900, (2, 1000)) / 1000

@@ -37,8 +37,8 @@ def test_one_dimension_is_one_float_channel_with_defaults():
 
 def test_a_type_is_taken_in_any_letter_case():
     assert Recording([1], 1, signal_type="EcG").signal_type is SignalType.ECG
-    with pytest.raises(ValueError, match="ecg, ppg, eeg, resp, generic"):
-        Recording([1], 1, signal_type="emg")
+    with pytest.raises(ValueError, match="ecg, ppg, eeg, resp, abp"):
+        Recording([1], 1, signal_type="meg")
 
 
 def test_a_recording_is_frozen_and_may_be_empty():

@@ -2,13 +2,11 @@
 
 import datetime
 import re
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from biocore.errors import InputError
 from biocore.io.contents import Contents
 from biocore.io.limits import check_gaps
 from biocore.io.timeline import Timeline
@@ -110,11 +108,13 @@ class Clock:
         start = self._start or self._epoch_start()
         return Contents(
             [
-                replace(channel, rate=rate, n_samples=timeline.n_samples)
+                channel._replace(rate=rate, n_samples=timeline.n_samples)
                 for channel in contents.channels
             ],
             lambda indices, first, last: timeline.read(contents.read, list(indices), first, last),
             ({"start_time": start} if start else {}) | contents.metadata,
+            has_header_rate=False,
+            why_no_rate=f"it states no sample rate, and its column {self._name!r} has no unit that settles one",
         )
 
     def _step(self, gap_rows: np.ndarray) -> float:
@@ -128,7 +128,7 @@ class Clock:
             last - first - np.count_nonzero((gap_rows > first) & (gap_rows <= last))
         )
 
-    def _rate(self, step: float) -> float:
+    def _rate(self, step: float) -> float | None:
         units = [self._seconds or self._epoch_unit()]
         if not units[0]:
             units = [
@@ -137,10 +137,7 @@ class Clock:
                 if _PLAUSIBLE_HZ[0] <= round(1 / (step * unit), 3) <= _PLAUSIBLE_HZ[1]
             ]
         if len(units) != 1:
-            raise InputError(
-                f"the time column {self._name!r} has no unit, and its step of {step:g} does not settle one; "
-                "give the rate with sample_rate= (--sample-rate)"
-            )
+            return None
         rate = 1 / (step * units[0])
         # Rounded stamps cannot tell 360 from 359.97 Hz; the whole number is then the likelier.
         doubt = min(

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from biocore.errors import InputError
-from biocore.io.formats import FORMATS, TEXT, format_by_name, header_fields, local_path
+from biocore.io.formats import FORMATS, TEXT, format_by_name, local_path
+from biocore.io.wfdb_header import header_fields
 
 _NEVER_RECORDINGS = re.compile(
     r"\..*|(readme|licen[cs]e|sha\d+sums|records|annotators)(\..*)?", re.IGNORECASE
@@ -53,7 +54,9 @@ def _walk(folder: Path, on_skip: Callable[[str], None]) -> Iterator[str]:
         for path in _walk(folder / entry.name, on_skip)
     ]
     files = {
-        entry.name: kind for entry in entries if (kind := format_by_name(entry.name)) and entry.is_file()
+        entry.name: kind
+        for entry in entries
+        if (kind := format_by_name(entry.name)) and entry.is_file()
     }
     records = {name.rpartition(".")[0] for name, kind in files.items() if kind == "wfdb"}
     segments = {segment for record in records for segment in _segments(folder / f"{record}.hea")}
@@ -78,5 +81,3 @@ def _segments(header: Path) -> list[str]:
     except OSError:
         return []  # reading the record will report it
     return [line[0] for line in fields[1:]] if fields and "/" in fields[0][0] else []
-
-

@@ -1,11 +1,28 @@
 """Sizes that no real recording reaches, so that a damaged or hostile file is refused before it fills the memory."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from biocore.errors import InputError
+from biocore.types import check_rate
 
 ALWAYS_ALLOWED_BYTES = 256 << 20
 MOST_EXPANSION = 200  # real signals compress less than 20-fold
 MOST_MISSING_PER_STORED = 20
 MOST_CHANNELS = 4096
+SLOWEST_HZ = 0.01  # a monitor's trends, at one value a minute, are faster
+FASTEST_HZ = 1e6
+
+
+def check_stated_rates(rates: Sequence[Any]) -> list[float]:
+    """Refuse rates that no recorder has. A very slow channel may accompany faster ones."""
+    checked = [check_rate(rate, "its sample rate") for rate in rates]
+    if not SLOWEST_HZ <= max(checked) <= FASTEST_HZ:
+        raise InputError(
+            f"its sample rate of {max(checked):g} Hz is outside the limits of "
+            f"{SLOWEST_HZ:g} to {FASTEST_HZ:,.0f} Hz"
+        )
+    return checked
 
 
 def check_expansion(expanded: int, stored: int) -> None:

@@ -1,10 +1,11 @@
-"""The public readers: choose the format, then the channels, rate, types and time range."""
+"""The public readers. Each takes the keywords of `ReadOptions`.
 
-import datetime
-import importlib
+A file that cannot be read without guessing raises `InputError`, which names it, the cause and any
+option that helps. One that cannot be opened raises `OSError`.
+"""
+
 import os
 import warnings
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,214 +13,183 @@ from typing import Any
 
 import numpy as np
 
-from biocore.errors import InputError, RecordingWarning
-from biocore.io.channel_types import guess_type
-from biocore.io.contents import Channel, Contents, ReadOptions, refusing
-from biocore.io.formats import format_of, local_path
-from biocore.types import LazyRecording, Recording, SignalType, check_rate, source_name
+from biocore.errors import RecordingWarning
+from biocore.io.assembly import assemble, only_rate
+from biocore.io.contents import Contents, ReadOptions, refusing
+from biocore.io.formats import TEXT, format_of, import_format, local_path
+from biocore.types import LazyRecording, Recording, SignalType, source_name
 
-PathLike = str | os.PathLike[str]
-Type = SignalType | str | None
+type PathLike = str | os.PathLike[str]
+type TypeName = SignalType | str | None
+
+_OWN_FOLDER = str(Path(__file__).parents[1])
 
 
 def read_csv(
-    path: PathLike, *, sample_rate: float | None = None, signal_type: Type = None, **options: Any
+    path: PathLike,
+    *,
+    sample_rate: float | None = None,
+    signal_type: TypeName = None,
+    **options: Any,
 ) -> Recording:
-    """Read delimited text: a row per sample, a column per channel, header optional. For `options` see `ReadOptions`."""
-    return _read_one(
-        path, "text.reader", sample_rate=sample_rate, signal_type=signal_type, **options
-    )
+    """Read delimited text: a row per sample, a column per channel, header optional.
+
+    Args:
+        path: The file, which may be gzipped.
+        sample_rate: Hz, in place of what a time column or a line above the table says.
+        signal_type: The type of every channel, in place of the one that its name suggests.
+        **options: See `ReadOptions`.
+
+    >>> path = getfixture("tmp_path") / "strip.csv"
+    >>> _ = path.write_text("time (s),II (mV)\\n0,0.1\\n0.004,0.3\\n0.008,0.2\\n")
+    >>> recording = read_csv(path)
+    >>> recording.channel_names, recording.units, recording.sample_rate
+    (('II',), ('mV',), 250.0)
+    """  # noqa: D301 (the example's line breaks are escaped)
+    return _read_one(path, TEXT, ReadOptions(sample_rate, signal_type, **options))
 
 
 def read_numpy(
     path: PathLike,
     *,
     sample_rate: float | None = None,
-    signal_type: Type = None,
+    signal_type: TypeName = None,
     channel_axis: int | None = None,
     **options: Any,
 ) -> Recording:
-    """Read `.npy` or `.npz`, without ever unpickling. For `options` see `ReadOptions`."""
-    return _read_one(
-        path,
-        "arrays",
-        sample_rate=sample_rate,
-        signal_type=signal_type,
-        channel_axis=channel_axis,
-        **options,
-    )
+    """Read `.npy` or `.npz`, without ever unpickling.
+
+    Args:
+        path: The file. An `.npz` may hold `data`, `sample_rate` or `fs`, and `channel_names`.
+        sample_rate: Hz, in place of what the file says.
+        signal_type: The type of every channel, in place of the one that its name suggests.
+        channel_axis: Which axis holds the channels; by default the shorter.
+        **options: See `ReadOptions`.
+
+    >>> path = getfixture("tmp_path") / "strip.npz"
+    >>> np.savez(path, data=np.zeros((1000, 2)), fs=500)
+    >>> read_numpy(path).data.shape
+    (2, 1000)
+    """
+    return _read_one(path, "arrays", ReadOptions(sample_rate, signal_type, channel_axis, **options))
 
 
-def read_edf(path: PathLike, *, signal_type: Type = None, **options: Any) -> Recording:
-    """Read EDF, EDF+ or BDF. For `options` see `ReadOptions`."""
-    return _read_one(path, "edf", signal_type=signal_type, **options)
+def read_edf(path: PathLike, *, signal_type: TypeName = None, **options: Any) -> Recording:
+    """Read EDF, EDF+ or BDF.
+
+    Args:
+        path: The file.
+        signal_type: The type of every channel, in place of the one that its name suggests.
+        **options: See `ReadOptions`.
+
+    >>> import edfio
+    >>> path = getfixture("tmp_path") / "night.edf"
+    >>> edfio.Edf([edfio.EdfSignal(np.zeros(3000), 100, label="EEG Fpz-Cz")]).write(path)
+    >>> read_edf(path, start=10).duration
+    20.0
+    """
+    return _read_one(path, "edf", ReadOptions(signal_type=signal_type, **options))
 
 
-def read_wfdb(path: PathLike, *, signal_type: Type = None, **options: Any) -> Recording:
-    """Read a WFDB record by its `.hea`, `.dat` or bare name. For `options` see `ReadOptions`."""
-    return _read_one(path, "wfdb", signal_type=signal_type, **options)
+def read_wfdb(path: PathLike, *, signal_type: TypeName = None, **options: Any) -> Recording:
+    """Read a WFDB record.
+
+    Args:
+        path: Its `.hea`, its `.dat` or its bare name.
+        signal_type: The type of every channel, in place of the one that its name suggests.
+        **options: See `ReadOptions`.
+
+    >>> folder = getfixture("tmp_path")
+    >>> _ = (folder / "a.hea").write_text("a 1 360 2\\na.dat 16 200/mV 16 0 0 0 0 MLII\\n")
+    >>> np.array([100, 200], "<i2").tofile(folder / "a.dat")
+    >>> read_wfdb(folder / "a").data
+    array([[0.5, 1. ]])
+    """  # noqa: D301 (the example's line breaks are escaped)
+    return _read_one(path, "wfdb", ReadOptions(signal_type=signal_type, **options))
 
 
 def read_recording(
     path: PathLike,
     *,
     sample_rate: float | None = None,
-    signal_type: Type = None,
+    signal_type: TypeName = None,
     channel_axis: int | None = None,
     **options: Any,
 ) -> Recording:
-    """Read any supported file whose channels share one rate. For `options` see `ReadOptions`.
+    """Read a file of any format whose channels share one rate.
 
-    Raises:
-        ValueError: The file cannot be read without guessing; the message names it, the cause and any option that helps.
-        OSError: The file cannot be opened.
+    Args:
+        path: The file; its suffix, in any letter case, gives the format.
+        sample_rate: Hz. It overrides the rate of a table or an array, and must agree with a header.
+        signal_type: The type of every channel, in place of the one that its name suggests.
+        channel_axis: Which axis of an array holds the channels; by default the shorter.
+        **options: See `ReadOptions`.
+
+    >>> path = getfixture("tmp_path") / "strip.npy"
+    >>> np.save(path, np.zeros(1000))
+    >>> read_recording(path, sample_rate=100).duration
+    10.0
     """
-    return _read_one(
-        path,
-        None,
-        sample_rate=sample_rate,
-        signal_type=signal_type,
-        channel_axis=channel_axis,
-        **options,
-    )
+    return _read_one(path, None, ReadOptions(sample_rate, signal_type, channel_axis, **options))
 
 
 def read_recordings(
     path: PathLike, *, sample_rate: float | None = None, **options: Any
 ) -> tuple[Recording, ...]:
-    """Read any supported file as one `Recording` per rate and signal type. For `options` see `ReadOptions`."""
+    """Read a file of any format as one `Recording` for each rate and signal type.
+
+    Args:
+        path: The file; its suffix, in any letter case, gives the format.
+        sample_rate: Hz. It overrides the rate of a table or an array, and must agree with a header.
+        **options: See `ReadOptions`.
+
+    >>> path = getfixture("tmp_path") / "bedside.npz"
+    >>> np.savez(path, data=np.zeros((3, 500)), fs=125, channel_names=["II", "PLETH", "V"])
+    >>> [part.channel_names for part in read_recordings(path)]
+    [('II', 'V'), ('PLETH',)]
+    """
     parts = open_recordings(path, sample_rate=sample_rate, **options)
-    _pass_on_warnings(parts[0], stacklevel=3)
+    pass_on_warnings(parts)
     return tuple(part.load() for part in parts)
 
 
 def open_recordings(path: PathLike, **options: Any) -> tuple[LazyRecording, ...]:
-    """Like `read_recordings`, but leave the samples in the file. Repairs are listed in `metadata["warnings"]`."""
-    return _open(path, None, ReadOptions(**options), split_types=True)
+    """Like `read_recordings`, but leave the samples in the file, and the warnings in `warnings`.
+
+    >>> path = getfixture("tmp_path") / "holter.npy"
+    >>> np.save(path, np.arange(100_000))
+    >>> (holter,) = open_recordings(path, sample_rate=250)
+    >>> holter.read(500, 503)
+    array([[500., 501., 502.]])
+    """
+    file = local_path(path)
+    reading = ReadOptions(**options)
+    with refusing(file):
+        return assemble(open_contents(file, reading), reading, source_name(file), split_types=True)
 
 
-def _read_one(path: PathLike, format_name: str | None, **options: Any) -> Recording:
-    parts = _open(path, format_name, ReadOptions(**options), split_types=False)
-    if len(parts) > 1:
-        rates = "; ".join(
-            f"{', '.join(part.channel_names)} at {part.sample_rate:g} Hz" for part in parts
-        )
-        raise InputError(
-            f"{path}: the rates differ ({rates}); choose with channels= or use read_recordings"
-        )
-    _pass_on_warnings(parts[0], stacklevel=4)
-    return parts[0].load()
+def open_contents(path: Path, options: ReadOptions, module: str | None = None) -> Contents:
+    """Describe a file, as read by `module` or else by the one for its suffix."""
+    contents: Contents = import_format(module or format_of(path)).open_file(path, options)
+
+    def read(indices: Sequence[int], start: int, stop: int) -> np.ndarray:
+        with refusing(path):
+            return contents.read(indices, start, stop)
+
+    return replace(contents, read=read)
 
 
-def _pass_on_warnings(part: LazyRecording, stacklevel: int) -> None:
-    for message in part.metadata.get("warnings", ()):
-        warnings.warn(f"{part.source}: {message}", RecordingWarning, stacklevel=stacklevel)
+def pass_on_warnings(parts: Sequence[Recording | LazyRecording]) -> None:
+    """Issue a `RecordingWarning` for each note on a source's parts, which all carry the same."""
+    for message in parts[0].warnings:
+        text = f"{parts[0].source}: {message}" if parts[0].source else message
+        warnings.warn(text, RecordingWarning, skip_file_prefixes=(_OWN_FOLDER,))
 
 
-def _open(
-    given: PathLike, format_name: str | None, options: ReadOptions, split_types: bool
-) -> tuple[LazyRecording, ...]:
+def _read_one(given: PathLike, module: str | None, options: ReadOptions) -> Recording:
     path = local_path(given)
     with refusing(path):
-        module = importlib.import_module(f"biocore.io.{format_name or format_of(path)}")
-        contents: Contents = module.open_file(path, options)
-        if not contents.channels:
-            raise InputError("it holds no waveform, only annotations")
-        channels = _with_unique_names(contents.channels)
-        types = [
-            SignalType(options.signal_type or guess_type(c.name) or c.fallback_type)
-            for c in channels
-        ]
-        chosen = _chosen(channels, options.channels)
-        _check_callers_rate([channels[i].rate for i in chosen], options.sample_rate)
-        groups: dict[tuple[Any, ...], list[int]] = {}
-        for i in chosen:
-            groups.setdefault(
-                (channels[i].rate, channels[i].n_samples, split_types and types[i]), []
-            ).append(i)
-        contents = replace(contents, channels=channels)
-        return tuple(
-            _part(path, contents, group, {types[i] for i in group}, options)
-            for group in groups.values()
-        )
-
-
-def _with_unique_names(channels: Sequence[Channel]) -> list[Channel]:
-    seen: Counter[str] = Counter()
-    named = []
-    for i, channel in enumerate(channels):
-        name = (channel.name or "").strip() or f"ch{i}"
-        seen[name] += 1
-        unique = name if seen[name] == 1 else f"{name} ({seen[name]})"
-        named.append(channel if unique == channel.name else replace(channel, name=unique))
-    return named
-
-
-def _chosen(channels: Sequence[Channel], wanted: Sequence[str] | None) -> list[int]:
-    if not wanted:
-        return list(range(len(channels)))
-    names = [str(channel.name) for channel in channels]
-    index = {name.casefold(): i for i, name in enumerate(names)}
-    wanted = [wanted] if isinstance(wanted, str) else wanted
-    if missing := [name for name in wanted if name.casefold() not in index]:
-        raise InputError(f"it has no channel {missing[0]!r}; the channels are {', '.join(names)}")
-    return list(
-        dict.fromkeys(
-            names.index(name) if name in names else index[name.casefold()] for name in wanted
-        )
-    )
-
-
-def _check_callers_rate(rates: Sequence[float | None], callers: float | None) -> None:
-    """Formats in which the caller's rate wins have already applied it."""
-    for rate in set(rates):
-        if rate is None:
-            raise InputError("it states no sample rate; give one with sample_rate= (--sample-rate)")
-        check_rate(rate, "its sample rate")
-        if callers is not None and abs(rate - callers) > 1e-6 * rate:
-            raise InputError(
-                f"its header says {rate:g} Hz, but sample_rate= (--sample-rate) says {callers:g}"
-            )
-
-
-def _part(
-    path: Path, contents: Contents, indices: list[int], types: set[SignalType], options: ReadOptions
-) -> LazyRecording:
-    channels = [contents.channels[i] for i in indices]
-    rate, length = float(channels[0].rate or 0), channels[0].n_samples
-    first = round(options.start * rate)
-    last = length if options.stop is None else round(min(options.stop * rate, length))
-    if first and first >= length:
-        raise InputError(f"it ends at {length / rate:g} s, before the start of {options.start:g} s")
-
-    def read(start: int, stop: int) -> np.ndarray:
-        with refusing(path):
-            return (
-                contents.read(indices, first + start, first + stop)
-                if stop > start
-                else np.empty((len(indices), 0))
-            )
-
-    units = tuple(channel.unit or None for channel in channels)
-    metadata: dict[str, Any] = contents.metadata | {
-        contents.units_key: list(units),
-        "channel_numbers": indices,
-    }
-    if first:
-        metadata["start_seconds"] = first / rate
-        if "start_time" in metadata:
-            metadata["start_time"] = later(metadata["start_time"], first / rate)
-    kind = types.pop() if len(types) == 1 else SignalType.GENERIC
-    names = tuple(str(channel.name) for channel in channels)
-    return LazyRecording(read, last - first, rate, names, kind, source_name(path), metadata, units)
-
-
-def later(
-    moment: datetime.datetime | datetime.time, seconds: float
-) -> datetime.datetime | datetime.time:
-    """Add seconds to a start time, which is a time of day where the file gives no date."""
-    if isinstance(moment, datetime.datetime):
-        return moment + datetime.timedelta(seconds=seconds)
-    return (
-        datetime.datetime.combine(datetime.date.min, moment) + datetime.timedelta(seconds=seconds)
-    ).time()
+        contents = open_contents(path, options, module)
+        recording = only_rate(assemble(contents, options, source_name(path), split_types=False))
+    pass_on_warnings([recording])
+    return recording.load()

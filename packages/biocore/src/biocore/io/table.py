@@ -10,12 +10,11 @@ import numpy as np
 import pandas as pd
 
 from biocore.errors import InputError
-from biocore.io.channel_types import guess_type
 from biocore.io.clock import Clock, seconds_per
 from biocore.io.contents import Channel, Contents, ReadOptions
 from biocore.io.store import SampleStore
 from biocore.io.text.dialect import MISSING
-from biocore.types import SignalType
+from biocore.types import SignalType, guess_type
 
 _LEAST_ROWS_TO_JUDGE = 50  # a shorter ramp could be a signal
 _MISSING_BYTES = np.array(MISSING, "S")
@@ -53,6 +52,22 @@ def split_unit(label: str) -> tuple[str, str | None]:
     return (match[1], match[2] or match[3]) if match else (label, None)
 
 
+def read_frames(frames: Iterable[pd.DataFrame], options: ReadOptions) -> Contents:
+    """Turn DataFrames with the same labelled columns into channels."""
+    frames = map(_with_time_index_as_column, frames)
+    first = next(frames, pd.DataFrame())
+    labels = [split_unit(label if isinstance(label, str) else "") for label in first.columns]
+    heading = Heading([name for name, _ in labels], [unit for _, unit in labels])
+    return read_table(chain([first], frames), heading, options)
+
+
+def _with_time_index_as_column(frame: pd.DataFrame) -> pd.DataFrame:
+    index = frame.index
+    if isinstance(index.name, str) or index.dtype.kind in "Mmf":
+        return frame.reset_index(names=index.name or "time", allow_duplicates=True)
+    return frame
+
+
 def read_table(
     chunks: Iterable[pd.DataFrame], heading: Heading, options: ReadOptions, *, padded: bool = False
 ) -> Contents:
@@ -85,12 +100,12 @@ def read_table(
             filled = np.flatnonzero(~np.isnan(values).all(axis=0)).max(initial=-1) + 1
         n_samples = store.n_samples + filled if filled else n_samples
         store.append(values)
-    rate = options.sample_rate or heading.rate
+    rate = heading.rate
     channels = [
         Channel(heading.names[i], heading.units[i], rate, int(n_samples), heading.fallback_type)
         for i in signals
     ]
-    contents = Contents(channels, store.read, heading.metadata)
+    contents = Contents(channels, store.read, heading.metadata, has_header_rate=False)
     return clock.apply(contents) if clock else contents
 
 
@@ -129,7 +144,9 @@ def _roles(rows: pd.DataFrame, heading: Heading) -> tuple[list[int], int | None,
     ]
     if heading.signals:
         signals = [i for i in signals if heading.signals.search(names[i])]
-    has_waveform = any(guess_type(names[i]) not in (None, SignalType.GENERIC) for i in signals)
+    has_waveform = any(
+        guess_type(names[i]) not in (None, SignalType.GENERIC, SignalType.AUX) for i in signals
+    )
     if not has_waveform and (name := next(filter(_NO_WAVEFORM_NAME.search, names), None)):
         raise InputError(f"it holds no waveform: {name!r} lists beat intervals or sleep stages")
     if not signals:

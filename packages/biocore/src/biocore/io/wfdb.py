@@ -11,8 +11,8 @@ import wfdb
 
 from biocore.errors import InputError
 from biocore.io.contents import Channel, Contents, ReadOptions
-from biocore.io.formats import header_fields
 from biocore.io.limits import check_expansion, check_gaps
+from biocore.io.wfdb_header import header_fields
 from biocore.types import SignalType
 from biocore.units import millivolts_per
 
@@ -57,14 +57,20 @@ def open_file(path: Path, options: ReadOptions) -> Contents:
     channels = []
     for signal, has_unit in zip(signals, stated, strict=False):
         unit, per_frame = signal.units if has_unit else None, signal.samples_per_frame or 1
-        fallback = SignalType.GENERIC if unit and not millivolts_per(unit) else SignalType.ECG
+        fallback = fallback_type(unit)
         channels.append(
             Channel(signal.name, unit, header.fs * per_frame, n_frames * per_frame, fallback)
         )
-    return Contents(channels, read, _clock(header))
+    return Contents(channels, read, start_metadata(header))
 
 
-def _clock(header: Any) -> dict[str, Any]:
+def fallback_type(unit: str | None) -> SignalType:
+    """Return the type of a channel whose name suggests none: in WFDB, a voltage is an ECG."""
+    return SignalType.GENERIC if unit and not millivolts_per(unit) else SignalType.ECG
+
+
+def start_metadata(header: Any) -> dict[str, Any]:
+    """Return the `start_time`, if a header or record gives one."""
     if header.base_time is None:
         return {}
     has_date = header.base_date is not None

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from biocore.intervals import covered
-from biocore.io.readers import later
+from biocore.io.assembly import later
 from biosqi.result.masks import NOT_ASSESSED, STATES, Tidying, pieces, tidy_spans
 
 if TYPE_CHECKING:

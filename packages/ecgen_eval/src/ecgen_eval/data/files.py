@@ -10,10 +10,10 @@ import numpy as np
 from biocore import LazyRecording, SignalType, open_recordings
 from biocore.errors import InputError
 from biocore.io.arrays import SignalArray, open_signal_array
-from biocore.io.channel_types import guess_type
 from biocore.io.contents import ReadOptions, refusing
 from biocore.io.formats import format_of, local_path
 from biocore.leads import LIMB_LEADS, STANDARD_LEADS, standard_lead
+from biocore.types import guess_type
 from biocore.units import millivolts_per
 from ecgen_eval.data.dataset import ECGDataset, LazyRecords, as_slice
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from biocore.errors import InputError
-from biocore.io.channel_types import guess_type
+from biocore.io.text import bids
 from biocore.io.text.dialect import Dialect
-from biocore.types import SignalType
+from biocore.types import SignalType, guess_type
 
 Lines = Sequence[str]
 
@@ -147,13 +147,9 @@ def _physionet(lines: Lines, path: Path) -> Convention | None:
 
 def _bids(lines: Lines, path: Path) -> Convention | None:
     """The names and the rate are in JSON files beside or above it whose name has a subset of its entities."""
-    if not (match := re.fullmatch(r"(.*_(physio|stim))\.tsv(\.gz)?", path.name)):
-        return None
-    entities, facts = set(match[1].split("_")), dict[str, Any]()
-    for folder in reversed(path.absolute().parents[:4]):
-        for sidecar in sorted(folder.glob(f"*{match[2]}.json"), key=lambda file: len(file.name)):
-            if set(sidecar.stem.split("_")) <= entities:
-                facts |= json.loads(sidecar.read_text(encoding="utf-8-sig"))
+    facts: dict[str, Any] = {}
+    for sidecar in bids.companions(path):
+        facts |= json.loads(sidecar.read_text(encoding="utf-8-sig"))
     names = facts.get("Columns", ())
     return Convention(
         names=names,
