@@ -1,31 +1,44 @@
-"""Starting a command and ending it: 0 for success, 1 if a check or some files failed, 2 for bad input."""
+"""Starting a command, and ending it with one line and an exit status that scripts can rely on."""
 
 import functools
-import gc
+import inspect
 import io
 import os
 import sys
+import traceback
 import warnings
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
+from contextvars import ContextVar
 from typing import Annotated, Any, NoReturn
 
 import typer
 
 from biocore import __version__, progress
-from biocore.cli.groups import with_option_groups
-from biocore.cli.terminal import progress_bars, tell
-from biocore.errors import describe
+from biocore.cli.groups import gather_groups, spread_groups
+from biocore.cli.options import Debug
+from biocore.cli.terminal import printable, progress_bars, tell
+from biocore.errors import InputError, OptionalDependencyError, describe
 
-FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+FAILED = 1
+BAD_INPUT = 2
+BUG = 3
+INTERRUPTED = 130
+
+debugging = ContextVar("debugging", default=False)
+
+_EPILOG = (
+    "A research tool, not a medical device. "
+    "Exit status: 0 done, 1 a check or some files failed, 2 bad input, 3 a bug of ours."
+)
 
 
 def make_app(name: str, description: str) -> typer.Typer:
-    """Return a command with `--version` and plain help, which prints several times sooner than the boxed kind."""
+    """Return a command with `--version`, `--debug`, and plain help, which prints the soonest."""
     app = typer.Typer(
         name=name,
         help=description,
-        epilog="A research tool, not a medical device. Exit status: 0 done, 1 a check or a file failed, 2 bad input.",
+        epilog=_EPILOG,
         add_completion=False,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
@@ -36,7 +49,9 @@ def make_app(name: str, description: str) -> typer.Typer:
     def root(
         context: typer.Context,
         version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+        debug: Debug = False,
     ) -> None:
+        debugging.set(debug)
         if version or not context.invoked_subcommand:
             print(f"{name} {__version__}" if version else context.get_help())
             raise typer.Exit
@@ -45,31 +60,40 @@ def make_app(name: str, description: str) -> typer.Typer:
 
 
 def guarded(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command progress bars, one-line warnings, and one line and exit status 2 for bad input."""
-
-    command = with_option_groups(command)
+    """Give a subcommand `--debug`, progress bars, and one line for each warning or error."""
 
     @functools.wraps(command)
-    def run(*args: Any, **kwargs: Any) -> None:
-        progress.on_first_compile = lambda: tell(
-            "note", "compiling for this processor, which happens once per install"
-        )
+    def run_command(debug: bool, **given: Any) -> None:
+        if debug:
+            debugging.set(True)
+        progress.on_first_compile = _explain_the_wait
         try:
             with progress_bars(), warnings.catch_warnings():
-                warnings.showwarning = lambda message, *details: tell("warning", message)
-                command(*args, **kwargs)
-        except BrokenPipeError:
+                warnings.showwarning = lambda message, *_: tell("warning", message)
+                command(**gather_groups(command, given))
+        except typer.Exit, typer.Abort, typer.BadParameter, BrokenPipeError:
             raise
-        except BrokenExecutor:
-            tell("error", "a worker process died; add --resume to finish the job")
-            raise typer.Exit(FAILED) from None
-        except (ValueError, OSError, ImportError, MemoryError) as error:
-            tell("error", describe(error))
-            raise typer.Exit(BAD_INPUT) from None
+        except Exception as error:
+            raise typer.Exit(_report(error)) from None
         finally:
             progress.on_first_compile = None
 
-    return run
+    # Typer takes a function's options from these two attributes.
+    debug = inspect.Parameter(
+        "debug", inspect.Parameter.KEYWORD_ONLY, default=False, annotation=Debug
+    )
+    shown = [*spread_groups(command), debug]
+    run_command.__signature__ = inspect.Signature(shown)  # type: ignore[attr-defined]
+    run_command.__annotations__ = {option.name: option.annotation for option in shown}
+    return run_command
+
+
+def report_bug(trace: str) -> None:
+    """Say that an error just printed is ours, with its traceback `trace` under `--debug`."""
+    if debugging.get():
+        _show_traceback(trace)
+    else:
+        tell("note", "this is a bug of ours, not a fault in your input; --debug shows where")
 
 
 def run(app: typer.Typer) -> NoReturn:
@@ -78,15 +102,7 @@ def run(app: typer.Typer) -> NoReturn:
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(
-            errors="backslashreplace"
-        )  # a name that the terminal cannot show is no failure
-    sys.setswitchinterval(
-        0.0005
-    )  # a thread back from a short kernel should not wait 5 ms for one that is parsing
-    gc.set_threshold(
-        500_000
-    )  # imports make 300,000 objects that all survive; sweeping them costs a fifth of start-up
+        sys.stdout.reconfigure(errors="backslashreplace")  # for names that it cannot show
     try:
         status = app(standalone_mode=False)
     except typer.Abort:
@@ -96,5 +112,31 @@ def run(app: typer.Typer) -> NoReturn:
             raise
         tell("error", " ".join(error.format_message().split()))
         status = BAD_INPUT
-    gc.freeze()
     sys.exit(status)
+
+
+def _explain_the_wait() -> None:
+    tell("note", "compiling for this processor, which happens once per install")
+
+
+def _report(error: Exception) -> int:
+    """Print an error that ended a command, and return the exit status for it."""
+    trace = "".join(traceback.format_exception(error))
+    if isinstance(error, BrokenExecutor):
+        tell("error", "a worker process died; add --resume to finish the job")
+        return FAILED
+    if isinstance(error, MemoryError):
+        tell("error", "out of memory; try fewer --jobs")
+        return FAILED
+    tell("error", describe(error))
+    if not isinstance(error, InputError | OSError | OptionalDependencyError):
+        report_bug(trace)
+        return BUG
+    if debugging.get():
+        _show_traceback(trace)
+    return BAD_INPUT
+
+
+def _show_traceback(trace: str) -> None:
+    for line in trace.splitlines():
+        print(printable(line), file=sys.stderr)

@@ -16,7 +16,7 @@ from biocore.io.discovery import find_recordings
 from biocore.jobs.checkpoint import Checkpoint
 from biocore.jobs.runner import dask_executor, run_job
 from biocore.jobs.tasks import File, Outcome, split_into_tasks
-from biocore.output import remove_drafts
+from biocore.output.files import remove_drafts
 from biocore.parallel import Result, thread_map
 
 

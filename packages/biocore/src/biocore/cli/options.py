@@ -49,6 +49,10 @@ Scheduler = Annotated[
 Resume = Annotated[
     bool, Option("--resume", help="Finish an interrupted job, redoing only what is missing.")
 ]
+Force = Annotated[
+    bool, Option("--force", help="Replace a file that is not this command's earlier output.")
+]
+Debug = Annotated[bool, Option("--debug", help="Show the traceback of an error.")]
 
 
 def output(formats: str) -> object:
