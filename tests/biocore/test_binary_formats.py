@@ -64,7 +64,7 @@ def write_edf(name="a.edf", kind=pyedflib.FILETYPE_EDFPLUS):
         ("ppg", ["PLETH", "BVP", "ppg_green"]),
         ("eeg", ["EEG Fpz-Cz", "C3-M2", "O1"]),
         ("resp", ["Resp", "CO2", "Thor"]),
-        ("generic", ["EOG left", "SpO2", "Resp rate", "ABP"]),
+        ("aux", ["SpO2", "Resp rate"]),
         (None, ["ch0", "x"]),
     ],
 )
@@ -154,7 +154,7 @@ def test_part_of_a_wfdb_record_of_unstated_length():
 
 
 def test_a_recording_loaded_in_pieces_has_no_seam(write_wfdb, monkeypatch):
-    monkeypatch.setattr("biocore.types._PIECE", 70)
+    monkeypatch.setattr("biocore.types.recording._VALUES_PER_BLOCK", 70)
     np.testing.assert_allclose(read_wfdb(write_wfdb("r", DATA, 360, "ab")).data, DATA)
 
 
@@ -183,7 +183,8 @@ def test_npz_keys():
     np.savez("a.npz", leads_mv=DATA, fs=250, channel_names=["I", "II"])
     assert facts(read_numpy("a.npz")) == (["I", "II"], "ecg", 250, [None, None])
     assert read_numpy("a.npz").metadata["npz_key"] == "leads_mv"
-    assert read_numpy("a.npz", sample_rate=100).sample_rate == 100
+    with pytest.warns(RecordingWarning, match="states 250 Hz"):
+        assert read_numpy("a.npz", sample_rate=100).sample_rate == 100
     np.savez("b.npz", x=DATA, y=-DATA, sample_rate=250)
     with pytest.raises(ValueError, match="--key"):
         read_numpy("b.npz")

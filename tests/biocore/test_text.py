@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from biocore import read_csv, read_recording, read_recordings
+from biocore import RecordingWarning, read_csv, read_recording, read_recordings
 
 VALUES = np.random.default_rng(0).normal(size=400).round(3)
 WHOLE = (1000 * VALUES).round().astype(int)
@@ -189,7 +189,10 @@ class TestTime:
 
     def test_a_stated_rate_is_used_and_the_callers_overrides_it(self):
         path = saved("Sampling rate: 128 Hz\n\nEKG [µV]\n" + rows(VALUES))
-        assert (read_csv(path).sample_rate, read_csv(path, sample_rate=64).sample_rate) == (128, 64)
+        assert read_csv(path).sample_rate == 128
+        assert read_csv(path, default_sample_rate=64).sample_rate == 128
+        with pytest.warns(RecordingWarning, match="states 128 Hz"):
+            assert read_csv(path, sample_rate=64).sample_rate == 64
         assert (read_csv(path).signal_type, read_csv(path).units) == ("ecg", ("µV",))
 
     @pytest.mark.parametrize(

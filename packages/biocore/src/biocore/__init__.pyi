@@ -1,6 +1,7 @@
 from .convert import as_recording as as_recording
 from .convert import as_recordings as as_recordings
 from .errors import InputError as InputError
+from .errors import NoWaveformError as NoWaveformError
 from .errors import OptionalDependencyError as OptionalDependencyError
 from .errors import RecordingWarning as RecordingWarning
 from .io import find_recordings as find_recordings

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from biocore.errors import InputError
+from biocore.errors import InputError, NoWaveformError
 from biocore.io.contents import Channel, Contents, ReadOptions
 from biocore.io.limits import check_stated_rates
 from biocore.types import LazyRecording, SignalType, guess_type
@@ -21,7 +21,7 @@ def assemble(
 ) -> tuple[LazyRecording, ...]:
     """Return a recording for each rate and, if `split_types`, for each signal type."""
     if not contents.channels:
-        raise InputError("it holds no waveform, only annotations")
+        raise NoWaveformError("it holds no waveform, only annotations")
     channels = [_typed(channel, options) for channel in _with_unique_names(contents.channels)]
     chosen = _chosen(channels, options.channels)
     rates, notes = _rates([channels[i].rate for i in chosen], contents, options)
@@ -131,7 +131,7 @@ def _recording(
     metadata[contents.units_key] = list(units)
     metadata["channel_numbers"] = indices
     if first:
-        metadata["start_seconds"] = first / rate
+        metadata["start_seconds"] = metadata.get("start_seconds", 0) + first / rate
         if "start_time" in metadata:
             metadata["start_time"] = later(metadata["start_time"], first / rate)
     return LazyRecording(

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from biocore.errors import InputError, OptionalDependencyError
+from biocore.errors import InputError, NoWaveformError, OptionalDependencyError
 from biocore.types import SignalType, check_rate
 
 type Read = Callable[[Sequence[int], int, int], np.ndarray]
@@ -114,7 +114,8 @@ def refusing(path: Path) -> Iterator[None]:
     except OptionalDependencyError, MemoryError:
         raise
     except ValueError as error:
-        raise InputError(f"{path}: {str(error).removeprefix(f'{path}: ')}") from error
+        kind = NoWaveformError if isinstance(error, NoWaveformError) else InputError
+        raise kind(f"{path}: {str(error).removeprefix(f'{path}: ')}") from error
     except Exception as error:  # libraries meet corrupt bytes with any exception at all
         if isinstance(error, OSError) and error.errno:
             raise OSError(error.errno, f"{path}: {error.strerror}", error.filename) from error

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from biocore.errors import InputError, require
+from biocore.errors import InputError, NoWaveformError, require
 from biocore.io.contents import Channel, Contents, ReadOptions, from_rows
 from biocore.types import SignalType
 
@@ -15,7 +15,7 @@ def open_file(path: Path, options: ReadOptions) -> Contents:
     dataset = require("pydicom", "reading DICOM").dcmread(path)
     groups = list(dataset.get("WaveformSequence", ()))
     if not groups:
-        raise InputError("it holds no waveform")
+        raise NoWaveformError("it holds no waveform")
     original = [group for group in groups if group.get("WaveformOriginality") == "ORIGINAL"]
     fallback = SignalType.ECG if dataset.get("Modality") == "ECG" else SignalType.GENERIC
     channels, rows = [], []

@@ -58,6 +58,7 @@ def _unit(raw: Any, index: int) -> str | None:
 
 
 def _start_metadata(raw: Any) -> dict[str, Any]:
-    if raw.info["meas_date"] is None:
-        return {}
-    return {"start_time": later(raw.info["meas_date"], raw.first_time)}
+    metadata = {"start_seconds": raw.first_time} if raw.first_time else {}
+    if raw.info["meas_date"] is not None:
+        metadata["start_time"] = later(raw.info["meas_date"], raw.first_time)
+    return metadata

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from biocore.errors import InputError
+from biocore.errors import InputError, NoWaveformError
 from biocore.io.clock import Clock, seconds_per
 from biocore.io.contents import Channel, Contents, ReadOptions
 from biocore.io.store import SampleStore
@@ -148,9 +148,9 @@ def _roles(rows: pd.DataFrame, heading: Heading) -> tuple[list[int], int | None,
         guess_type(names[i]) not in (None, SignalType.GENERIC, SignalType.AUX) for i in signals
     )
     if not has_waveform and (name := next(filter(_NO_WAVEFORM_NAME.search, names), None)):
-        raise InputError(f"it holds no waveform: {name!r} lists beat intervals or sleep stages")
+        raise NoWaveformError(f"it holds no waveform: {name!r} lists beat intervals or sleep stages")
     if not signals:
-        raise InputError("it holds no waveform: every column is text, a clock or a counter")
+        raise NoWaveformError("it holds no waveform: every column is text, a clock or a counter")
     times = [
         i for i in named_times if i in numeric and columns[i].iloc[:5000].nunique() > 1
     ] + clocks

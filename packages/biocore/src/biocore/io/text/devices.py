@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from biocore.errors import InputError
+from biocore.errors import InputError, NoWaveformError
 from biocore.io.text import bids
 from biocore.io.text.dialect import Dialect
 from biocore.types import SignalType, guess_type
@@ -57,7 +57,7 @@ def _empatica(lines: Lines, path: Path) -> Convention | None:
     if not (start := re.match(r"(1\d{9})(\.0*)?(,\s*(IBI|\1\.?0*))*\s*$", lines[0])):
         return None
     if "IBI" in lines[0]:
-        raise InputError("it holds no waveform: it lists beat intervals")
+        raise NoWaveformError("it holds no waveform: it lists beat intervals")
     if len(lines) < 3 or not (rate := re.match(r"(\d{1,3})(\.0*)?(,|\s*$)", lines[1])):
         return None
     sensor = re.search(r"(?i)bvp|eda|temp|acc|hr", path.stem)
