@@ -105,7 +105,7 @@ def test_an_empty_recording_has_no_windows_and_a_warning():
     assert result.to_frame().empty
 
 
-@pytest.mark.parametrize("kind", SignalType)
+@pytest.mark.parametrize("kind", [kind for kind in SignalType if kind is not SignalType.AUX])
 @pytest.mark.parametrize(
     ("values", "cause"),
     [

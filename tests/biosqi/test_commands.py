@@ -116,7 +116,7 @@ def test_an_earlier_output_in_the_folder_is_not_read_as_a_recording(run, record)
         ("score in -o a.xlsx", ".csv"),
         ("score in --threshold 2 -o a.csv", "threshold"),
         ("score in --window 0", "--window"),
-        ("score in -t emg", "ecg, ppg"),
+        ("score in -t ekg2", "ecg, ppg"),
         ("score in -r 100 -o a.json", "its header says 250"),
         ("score in --model in/holter.hea", "not a biosqi model"),
         ("score in --jobs 0", "--jobs"),

@@ -14,10 +14,12 @@ def test_profiles():
         "resp": ((0.05, 2), (0.01, 0.05), (3, 60), True, 30, 15),
         "generic": ((0.1, 40), (0.01, 0.1), None, True, 10, 5),
     }
-    assert {kind: SignalProfile(SignalType(kind), *row) for kind, row in table.items()} == PROFILES
+    assert {kind: SignalProfile(SignalType(kind), *row) for kind, row in table.items()} == {
+        kind: PROFILES[kind] for kind in table
+    }
     assert get_profile("PPG") is get_profile(SignalType.PPG)
     with pytest.raises(ValueError, match="ecg, ppg"):
-        get_profile("emg")
+        get_profile("ekg2")
 
 
 def test_seconds_round_half_up():

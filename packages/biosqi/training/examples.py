@@ -15,7 +15,7 @@ from biosqi.analysis.verdict import veto
 from biosqi.indicators.batch import WindowBatch
 from biosqi.indicators.learned import descriptors
 from biosqi.indicators.registry import INDICATORS, indicator_columns
-from biosqi.profiles import LIMITS, get_profile
+from biosqi.profiles import get_profile
 
 HAND_MADE = INDICATORS[:8]
 _SIMULATED_SHARE = {"ecg": 0.25, "ppg": 0.55, "resp": 0.6, "eeg": 0.55, "generic": 0.5}
@@ -65,7 +65,7 @@ def _spoilt(
             if rng.random() < 0.75
             else rng.choice(
                 [
-                    max(LIMITS[kind].least_seconds, 0.2 * usual) + 0.2,
+                    max(get_profile(kind).limits.least_seconds, 0.2 * usual) + 0.2,
                     0.5 * usual,
                     0.7 * usual,
                     2 * usual,

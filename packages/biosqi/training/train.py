@@ -18,8 +18,9 @@ from networks import SEED, fit_cause, fit_trust
 from sources import CREDITS, NOISE_CREDIT
 from threadpoolctl import threadpool_limits
 
-from biosqi.calibration import make_folds, score_figures
 from biosqi.fusion import FusionModel, fit_fusion_model
+from biosqi.fusion.calibration import score_figures
+from biosqi.fusion.fit import make_folds
 from biosqi.indicators.learned import Network, trust_quality
 
 MODELS = Path(__file__).resolve().parents[1] / "src/biosqi/models"
@@ -147,7 +148,7 @@ def train(folder: Path, kind: str) -> None:
             cause_network(known, inputs), held_out, inputs
         ),
     }
-    replace(model, provenance=provenance).save(MODELS / f"{kind}.json")
+    replace(model, provenance=provenance).save(MODELS / f"{kind}_fusion.json")
     save_networks(kind, trust=trust_network(table, inputs), cause=cause_network(table, inputs))
     print(kind, dict(zip(model.features, np.round(model.weights, 2).tolist(), strict=True)))
     print(provenance["held_out_share_of_right_causes"])

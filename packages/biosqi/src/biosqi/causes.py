@@ -15,4 +15,7 @@ CAUSES = (
     "motion",
     "electrode_pop",
     "eye_movement",
+    "damped",
+    "flush",
+    "zeroed",
 )

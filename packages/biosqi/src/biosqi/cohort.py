@@ -15,7 +15,7 @@ from biocore.errors import InputError
 from biocore.jobs.runner import run_job
 from biocore.jobs.tasks import File, Outcome
 from biosqi.analysis import analyze
-from biosqi.profiles import LIMITS
+from biosqi.profiles import get_profile
 from biosqi.result import AnalysisResult
 from biosqi.result.tables import summary_frame, summary_rows, window_frame
 from biosqi.saving import to_dict
@@ -99,7 +99,7 @@ def score_file(path: str, name: str, settings: Settings) -> ScoredFile:
     """Score the parts of one file that are sampled fast enough to judge; results call it `name`."""
     scored = ScoredFile([], [], [])
     for part in open_recordings(path, **settings.reading):
-        kind, least = part.signal_type.value, LIMITS[part.signal_type].least_rate
+        kind, least = part.signal_type.value, get_profile(part.signal_type).limits.least_rate
         if part.sample_rate < least:
             shared = {
                 "file": name,

@@ -12,7 +12,7 @@ from biosqi.analysis.windows import QualityStream
 from biosqi.causes import CAUSES
 from biosqi.fusion import FusionModel
 from biosqi.indicators.samples import CLIPPED, CONSTANT_AT_EDGE, FLAT, MISSING
-from biosqi.profiles import LIMITS, SignalProfile
+from biosqi.profiles import SignalProfile
 from biosqi.result import AnalysisResult
 from biosqi.window_table import WindowTable
 
@@ -137,7 +137,7 @@ def _faults(stretches: np.ndarray) -> np.ndarray:
 def _warnings(
     table: WindowTable, recording: Recording | LazyRecording, profile: SignalProfile
 ) -> Iterator[str]:
-    limits, kind = LIMITS[profile.signal_type], profile.signal_type.value
+    limits, kind = profile.limits, profile.signal_type.value
     if not len(table):
         yield (
             "the recording is shorter than one window"

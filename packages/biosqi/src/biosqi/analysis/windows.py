@@ -9,13 +9,10 @@ from numpy.typing import ArrayLike
 from biocore import Recording, SignalType
 from biocore.errors import InputError
 from biocore.parallel import count_jobs, thread_map
-from biocore.units import millivolts_per
-from biosqi.analysis.verdict import judge
+from biosqi.analysis.verdict import Judge
 from biosqi.fusion import FusionModel, load_default_model
-from biosqi.indicators.batch import WindowBatch
 from biosqi.indicators.indicator import Columns
 from biosqi.indicators.registry import INDICATOR_NAMES
-from biosqi.indicators.samples import marked_stretches
 from biosqi.profiles import SignalProfile, get_profile
 from biosqi.window_table import AGGREGATES, WindowTable
 from biosqi.windowing import Grid
@@ -70,8 +67,8 @@ class QualityStream:
         self.grid = Grid.from_seconds(sample_rate, self.window_seconds, self.step_seconds)
         self.threshold, self.aggregate, self.include_partial = threshold, aggregate, include_partial
         self._jobs = count_jobs(n_jobs)
-        self._millivolts = np.array(
-            [millivolts_per(unit) for unit in self._source.units], dtype=np.float64
+        self._judge = Judge(
+            self.profile, sample_rate, channel_names, self._source.units, self.model
         )
         self._waiting: list[np.ndarray] = []  # the samples from the next window's start on
         self._n_samples, self._next, self._finished = 0, 0, False
@@ -124,16 +121,13 @@ class QualityStream:
 
         def score(rows: np.ndarray) -> tuple[Columns, np.ndarray]:
             window, channel = np.divmod(rows, n_channels)
-            batch = WindowBatch(
-                np.ascontiguousarray(windows[window, channel]),
-                self._source.sample_rate,
-                self.profile,
-                self._millivolts[channel],
-            )
-            stretches = marked_stretches(batch.marks)
+            judgement = self._judge(np.ascontiguousarray(windows[window, channel]), channel)
+            columns = judgement.columns
+            columns["cause"][columns["calibrated_score"] >= self.threshold] = 0
+            stretches = judgement.stretches
             stretches[:, 1:3] += index[window[stretches[:, :1]]] * self.grid.step
             stretches[:, 0] = channel[stretches[:, 0]]
-            return judge(batch, self.model, self.threshold), stretches
+            return columns, stretches
 
         scored = (
             list(thread_map(score, self._batches(count * n_channels, length), self._jobs))

@@ -5,7 +5,6 @@ import numpy as np
 from biosqi.indicators.batch import WindowBatch
 from biosqi.indicators.indicator import Columns, Indicator, ramp
 from biosqi.indicators.texture import typical_rms
-from biosqi.profiles import LIMITS
 
 
 def _clipping_flatline(batch: WindowBatch) -> Columns:
@@ -31,7 +30,7 @@ def _distribution(batch: WindowBatch) -> Columns:
 
 
 def _plausibility(batch: WindowBatch) -> Columns | None:
-    if (plausible := LIMITS[batch.profile.signal_type].amplitude_mv) is None:
+    if (plausible := batch.profile.limits.amplitude_mv) is None:
         return None
     size = typical_rms(batch) * batch.rms * batch.millivolts
     return {

@@ -11,7 +11,7 @@ from biocore.compiled import kernel
 from biocore.dsp import bridge_gaps
 from biocore.types import SignalType, check_rate
 from biosqi.indicators import samples
-from biosqi.profiles import LIMITS, SignalProfile
+from biosqi.profiles import SignalProfile
 
 Shared = TypeVar("Shared", bound=Callable[..., Any])
 TINY = 1e-12  # of a window's unit power: keeps ratios finite when a band is empty
@@ -52,14 +52,18 @@ class WindowBatch:
         self.seconds = self.n_samples / sample_rate
         self.memo: dict[Any, Any] = {}
 
-        limits = LIMITS[profile.signal_type]
+        self.kind = SignalType(profile.traits.network or "generic")
+        limits = profile.limits
         hold, flat = (
-            max(6, round(seconds * sample_rate))
+            max(6, round(min(seconds, 1e9) * sample_rate))
             for seconds in (limits.hold_seconds, limits.flat_seconds)
         )
         self.marks, self.counts, extremes = samples.mark_faults(
-            rows, hold, flat, profile.signal_type is SignalType.RESP
+            rows, hold, flat, limits.rests_on_one_rail
         )
+        if limits.flat_seconds == np.inf:
+            self.marks[self.marks != samples.MISSING] = samples.GOOD
+            self.counts[:, samples.FLAT :] = 0
         self.missing, self.flat, self.clipped = (self.counts[:, 1:4] / self.n_samples).T
         padded = np.empty((self.n_rows, _fast_length(1.2 * self.n_samples)), np.float32)
         gapless = bridge_gaps(rows) if self.missing.any() else rows

@@ -32,7 +32,7 @@ def agreement(batch: WindowBatch) -> np.ndarray:
 @shared
 def beat_descriptors(batch: WindowBatch) -> np.ndarray:
     """Return (rows, 26): `likeness` for the core and the whole of the beats, then `spacing`."""
-    kind = batch.profile.signal_type
+    kind = batch.kind
     waveform, rate = batch.filtered(*COPIES[kind].bands[0], COPIES[kind].rate)
     guide, peaks = (
         (upright(batch)[0], energy_peaks(batch)) if kind is SignalType.ECG else slope_peaks(batch)
@@ -49,7 +49,7 @@ def beat_descriptors(batch: WindowBatch) -> np.ndarray:
 
 
 def _beat_agreement(batch: WindowBatch) -> Columns | None:
-    if batch.profile.signal_type not in (SignalType.ECG, SignalType.PPG):
+    if batch.kind not in (SignalType.ECG, SignalType.PPG):
         return None
     by_prominence, by_energy, f1 = agreement(batch).T
     template = beat_descriptors(batch)[:, _TEMPLATE]

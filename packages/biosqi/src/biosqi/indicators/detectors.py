@@ -32,7 +32,7 @@ _ABOVE_QUIET = 3.6  # a QRS stands this far over the RMS of the quietest quarter
 @shared
 def upright(batch: WindowBatch) -> tuple[np.ndarray, float]:
     """Return the detectors' copy in its stronger polarity, and its rate."""
-    kind = batch.profile.signal_type
+    kind = batch.kind
     copy, rate = batch.filtered(*COPIES[kind].bands[_SETTINGS[kind].band], COPIES[kind].rate)
     shapes = describe(batch, _SETTINGS[kind].band)[0]
     # A pulse or a breath rises faster than it falls; a QRS is simply one-sided.
@@ -45,7 +45,7 @@ def prominence_peaks(batch: WindowBatch) -> np.ndarray:
     """Return the peaks of the band-passed amplitude."""
     copy, rate = upright(batch)
     height = _HEIGHT_SHARE * _local_level(batch, copy)
-    if batch.profile.signal_type is SignalType.ECG:
+    if batch.kind is SignalType.ECG:
         powers = np.sort(describe(batch, 1)[1], axis=1)
         height = np.maximum(height, _ABOVE_QUIET * np.sqrt(powers[:, powers.shape[1] // 4, None]))
     return find_peaks(copy, height, _least_distance(batch, rate))
@@ -56,8 +56,8 @@ def slope_peaks(batch: WindowBatch) -> tuple[np.ndarray, np.ndarray]:
     """Return the integrated squared slope (after Pan and Tompkins) and its peaks."""
     copy, rate = upright(batch)
     settings, rising_only = (
-        _SETTINGS[batch.profile.signal_type],
-        batch.profile.signal_type is not SignalType.ECG,
+        _SETTINGS[batch.kind],
+        batch.kind is not SignalType.ECG,
     )
     energy = _slope_energy(
         copy, max(1, round(settings.integration_seconds * rate / 2)), rising_only
@@ -72,22 +72,18 @@ def energy_peaks(batch: WindowBatch) -> np.ndarray:
     """Return the slope's peaks, snapped to the signal's extremum."""
     copy, rate = upright(batch)
     return snap_to_maximum(
-        copy, slope_peaks(batch)[1], round(_SETTINGS[batch.profile.signal_type].snap_seconds * rate)
+        copy, slope_peaks(batch)[1], round(_SETTINGS[batch.kind].snap_seconds * rate)
     )
 
 
 def _least_distance(batch: WindowBatch, rate: float) -> int:
-    expected = (
-        batch.profile.expected_rate_bpm
-        or PROFILES[batch.profile.signal_type].expected_rate_bpm
-        or (0, 220)
-    )
+    expected = batch.profile.expected_rate_bpm or PROFILES[batch.kind].expected_rate_bpm or (0, 220)
     return max(1, int(0.95 * rate * 60 / expected[1]))
 
 
 def _local_level(batch: WindowBatch, rows: np.ndarray) -> np.ndarray:
     """Each part's maximum, held near the typical one so that neither a spike nor a pause sets the threshold."""
-    parts = max(1, round(batch.seconds / _SETTINGS[batch.profile.signal_type].part_seconds))
+    parts = max(1, round(batch.seconds / _SETTINGS[batch.kind].part_seconds))
     maxima = np.maximum.reduceat(rows, np.arange(parts) * rows.shape[1] // parts, axis=1).astype(
         np.float64
     )

@@ -103,3 +103,8 @@ def _discount(batch: WindowBatch, judges_constants: bool) -> np.ndarray:
 def ramp(value: np.ndarray, bad: float, good: float) -> np.ndarray:
     """Map linearly from 0 at `bad` to 1 at `good`, and stay there beyond them."""
     return np.minimum(np.maximum((value - bad) / (good - bad), 0.0), 1.0)
+
+
+def logistic(log_odds: np.ndarray) -> np.ndarray:
+    """Turn log odds into chances. SciPy's `expit` would add a fifth of a second to each command."""
+    return 0.5 + 0.5 * np.tanh(0.5 * log_odds)

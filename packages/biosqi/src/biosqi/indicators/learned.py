@@ -58,7 +58,7 @@ class Network:
 @shared
 def descriptors(batch: WindowBatch) -> np.ndarray:
     """Return the networks' input, float32 (rows, descriptors). None depends on gain, offset or polarity."""
-    kind = batch.profile.signal_type
+    kind = batch.kind
     powers = batch.band_powers((*_BAND_EDGES[kind], np.inf))
     signal = powers[:, 2:-1].sum(axis=1, keepdims=True) + TINY
     # Noise above the band matters only once it rivals the signal; below that it would just tell the file's rate.
@@ -98,7 +98,7 @@ def trust_quality(log_odds: np.ndarray) -> np.ndarray:
 
 
 def _trust(batch: WindowBatch) -> Columns:
-    log_odds = networks(batch.profile.signal_type)["trust"](descriptors(batch))[:, 0]
+    log_odds = networks(batch.kind)["trust"](descriptors(batch))[:, 0]
     return {"value": log_odds, "quality": trust_quality(log_odds)}
 
 

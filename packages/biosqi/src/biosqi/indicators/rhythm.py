@@ -30,7 +30,7 @@ def rhythm_descriptors(batch: WindowBatch) -> np.ndarray:
     Logs of its three shares in `_strongest_line`; its log period, and how far that is from a typical one and from the
     detected beats'; and the window's log length, on which a line's sharpness depends.
     """
-    settings = _SETTINGS[batch.profile.signal_type]
+    settings = _SETTINGS[batch.kind]
     copy, rate = batch.filtered(*settings.band, settings.rate)
     slope = _levelled_slope(copy, max(1, round(settings.cycle_seconds * rate / 2)))
     length = _PADDING * round(rate / batch.resolution)

@@ -33,7 +33,7 @@ COPIES = {
 @shared
 def describe(batch: WindowBatch, band: int) -> tuple[np.ndarray, np.ndarray]:
     """Return a copy's (rows, 6) shape statistics, as `_describe` lists them, and its power in each short moment."""
-    copies = COPIES[batch.profile.signal_type]
+    copies = COPIES[batch.kind]
     copy, rate = batch.filtered(*copies.bands[band], copies.rate)
     return _describe(
         copy, rate, max(1, min(round(batch.seconds / copies.moment_seconds), copy.shape[1]))
@@ -45,7 +45,7 @@ def part_powers(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Group (..., moments) into parts about a cycle long; return their mean, least and greatest power."""
     n = powers.shape[-1]
-    parts = max(1, round(n / COPIES[batch.profile.signal_type].moments_per_part))
+    parts = max(1, round(n / COPIES[batch.kind].moments_per_part))
     starts = np.arange(parts) * n // parts
     total, least, greatest = (
         combine.reduceat(powers, starts, axis=-1) for combine in (np.add, np.minimum, np.maximum)
@@ -56,9 +56,7 @@ def part_powers(
 @shared
 def texture(batch: WindowBatch) -> np.ndarray:
     """Return (rows, 19 per band) descriptors; every power is a log ratio, so that none depends on the gain."""
-    described = [
-        describe(batch, band) for band in range(len(COPIES[batch.profile.signal_type].bands))
-    ]
+    described = [describe(batch, band) for band in range(len(COPIES[batch.kind].bands))]
     shapes, powers = (np.array(part) for part in zip(*described, strict=True))
     mean, least, greatest = np.sort(part_powers(batch, powers), axis=-1)
     parts, moments = mean.shape[-1] - 1, powers.shape[-1] - 1

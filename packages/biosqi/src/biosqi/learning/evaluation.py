@@ -10,8 +10,8 @@ from jinja2 import Environment, PackageLoader
 
 from biocore.errors import InputError
 from biocore.output import whole_file
-from biosqi.calibration import balanced_weights, reliability, score_figures
 from biosqi.fusion import FusionModel, fit_fusion_model, load_default_model
+from biosqi.fusion.calibration import balanced_weights, reliability, score_figures
 from biosqi.indicators.registry import INDICATOR_NAMES
 
 _RESAMPLES = 500

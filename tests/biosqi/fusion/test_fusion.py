@@ -55,7 +55,8 @@ def test_saved_models_load_back_and_three_keys_are_optional(tmp_path):
 
 
 def test_models_of_format_version_1_keep_opening():
-    stored = FusionModel.load(Path(__file__).with_name("model_v1.json"))
+    with pytest.warns(UserWarning, match="refit"):
+        stored = FusionModel.load(Path(__file__).with_name("model_v1.json"))
     assert stored == replace(MODEL, missing_value=0.4, provenance={"n_rows": 9})
 
 

@@ -1,0 +1,32 @@
+"""The electrocardiogram."""
+
+from biocore import SignalType
+from biosqi.profiles.traits import Beats, Filters, Limits, Traits
+
+TRAITS = Traits(
+    signal_type=SignalType.ECG,
+    physiological_band=(0.5, 40.0),
+    baseline_band=(0.05, 0.5),
+    expected_rate_bpm=(30.0, 220.0),
+    limits=Limits(
+        least_seconds=3.0,
+        least_rate=50.0,
+        hold_seconds=0.15,
+        flat_seconds=0.95,
+        most_clipped=0.15,
+        rail_seconds=0.15,
+        amplitude_mv=(0.004, 5.0),
+    ),
+    filters=Filters(rate=100.0, waveform=(0.8, 25.0), events=(5.0, 18.0), noise=(22.0, 38.0)),
+    beats=Beats(
+        are_spikes=True,
+        slope_seconds=0.1,
+        snap_seconds=0.07,
+        part_seconds=2.0,
+        energy_share=0.11,
+        span=(0.35, 0.65),
+        longest_interval=0.7,
+    ),
+    network="ecg",
+    follows_species=True,
+)
