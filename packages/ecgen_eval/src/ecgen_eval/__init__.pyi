@@ -3,6 +3,7 @@ from .comparison.compare import compare as compare
 from .comparison.compare import compare_many as compare_many
 from .comparison.result import save_comparisons as save_comparisons
 from .data import ECGDataset as ECGDataset
+from .data import as_dataset as as_dataset
 from .data import load_ecg as load_ecg
 from .data import load_ecg_folder as load_ecg_folder
 from .data import load_ecg_npy as load_ecg_npy

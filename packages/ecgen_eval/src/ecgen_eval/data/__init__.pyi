@@ -1,3 +1,5 @@
+from .convert import ECGSource as ECGSource
+from .convert import as_dataset as as_dataset
 from .dataset import ECGDataset as ECGDataset
 from .labels import load_labels as load_labels
 from .loaders import load_ecg as load_ecg

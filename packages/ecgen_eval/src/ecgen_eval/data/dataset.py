@@ -1,52 +1,45 @@
 """A set of ECGs with the same leads and rate."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from biocore.errors import InputError
 from biocore.leads import standard_lead
-from biocore.types import check_rate
+from biocore.types.recording import as_samples, check_rate
+from ecgen_eval.data.lazy import LazyRecords, as_slice
 
 
-@dataclass(frozen=True)
-class LazyRecords:
-    """An (N, L, T) array that stays on disk; `read(records, start, stop)` gives float64 (records, L, stop - start)."""
+class _Described(NamedTuple):
+    """An array, and the lengths that were settled for it."""
 
-    shape: tuple[int, int, int]
-    read: Callable[[np.ndarray, int, int], np.ndarray]
-    ndim = 3
-    dtype = np.dtype(np.float64)
-
-    def __len__(self) -> int:
-        return self.shape[0]
-
-    def __getitem__(self, index: Any) -> np.ndarray:
-        first, *rest = index if isinstance(index, tuple) else (index,)
-        records = np.arange(len(self))[first]
-        block = self.read(np.atleast_1d(records), 0, self.shape[2])
-        return block[(slice(None) if records.ndim else 0, *rest)]
-
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
-        return np.asarray(self[:], dtype)
+    data: Any
+    lengths: np.ndarray
 
 
 @dataclass(eq=False)
 class ECGDataset:
-    """N recordings of L leads and T samples, in mV. NaN is a missing sample.
+    """N recordings of L leads and T samples, in mV. NaN or a masked element is a missing sample.
 
     Attributes:
-        data: (N, L, T). Large files give an object that reads like an array when indexed.
+        data: (N, L, T). Large files give a stand-in for the array that reads them when indexed.
         lead_names: One per lead.
-        fs: Hz.
+        fs: The sample rate, Hz.
         source_path: Where it was loaded from.
         label: What to call the set.
         file_names: One per recording, or none.
         lengths: Each recording's samples, where some are shorter than T and padded with NaN.
+            They are worked out anew when `data` is replaced.
         in_mv: Per recording, False if its file states a unit that is no voltage.
+        start_times: Per recording, the clock time of its first sample or `None`. It is a
+            `datetime`, or a `time` where the file gives no date.
+
+    >>> dataset = ECGDataset(np.zeros((5, 2, 1000)), ["I", "II"], fs=100)
+    >>> dataset.n_samples, dataset.duration_sec, dataset.select_leads(["ii"]).data.shape
+    (5, 10.0, (5, 1, 1000))
     """
 
     data: Any
@@ -57,29 +50,27 @@ class ECGDataset:
     file_names: Sequence[str] = field(default_factory=list)
     lengths: Any = None
     in_mv: Any = True
+    _: KW_ONLY
+    start_times: Sequence[Any] = field(default=(), repr=False)
+    # `dataclasses.replace` hands this on with the rest, which shows what has gone stale.
+    _described: _Described | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
-        if not isinstance(self.data, LazyRecords | np.ndarray):
-            self.data = np.asarray(self.data)
-        if self.data.ndim != 3 or self.data.dtype.kind not in "fiu" or not self.n_leads:
-            raise InputError(
-                f"data must be numbers of shape (N, L, T); got {self.data.dtype} of shape {self.data.shape}"
-            )
         check_rate(self.fs, "fs")
         self.lead_names = [str(name) for name in self.lead_names]
-        self.file_names = [] if self.file_names is None else [str(name) for name in self.file_names]
         if not len(self.lead_names) == len(set(self.lead_names)) == self.n_leads:
             raise InputError(
                 f"lead_names must be {self.n_leads} different names; got {self.lead_names}"
             )
-        if self.file_names and len(self.file_names) != self.n_samples:
-            raise InputError(
-                f"file_names has {len(self.file_names)} entries for {self.n_samples} recordings"
-            )
-        self.lengths = np.broadcast_to(
-            self.n_timepoints if self.lengths is None else self.lengths, self.n_samples
-        )
-        self.in_mv = np.broadcast_to(self.in_mv, self.n_samples)
+        self.file_names = [] if self.file_names is None else list(map(str, self.file_names))
+        if self.file_names:
+            self._check_count("file_names", self.file_names)
+        self._describe_records()
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, _as_records(value) if name == "data" else value)
+        if name == "data" and self._described:
+            self._describe_records()
 
     @property
     def n_samples(self) -> int:
@@ -88,12 +79,12 @@ class ECGDataset:
 
     @property
     def n_leads(self) -> int:
-        """L."""
+        """The number of leads, L."""
         return self.data.shape[1]
 
     @property
     def n_timepoints(self) -> int:
-        """T."""
+        """The samples in each lead, T."""
         return self.data.shape[2]
 
     @property
@@ -113,52 +104,94 @@ class ECGDataset:
         return np.require(self.data[as_slice(records), :, start:stop], np.float64, ["C", "W", "E"])
 
     def select_leads(self, leads: Sequence[str]) -> ECGDataset:
-        """Return a dataset with these leads, in this order."""
-        chosen = [
-            lead_index(self.lead_names, lead)
-            for lead in ([leads] if isinstance(leads, str) else leads)
-        ]
-        lazy = LazyRecords(
-            (self.n_samples, len(chosen), self.n_timepoints),
-            lambda *where: self.read(*where).take(chosen, axis=1),
-        )
-        data = lazy if isinstance(self.data, LazyRecords) else self.data[:, chosen]
-        return replace(self, data=data, lead_names=[self.lead_names[i] for i in chosen])
+        """Return a dataset with these `leads`, in this order. Any common spelling will do."""
+        wanted = [leads] if isinstance(leads, str) else leads
+        rows = [lead_index(self.lead_names, lead) for lead in wanted]
+        if isinstance(self.data, LazyRecords):
+            shape = (self.n_samples, len(rows), self.n_timepoints)
+            data = LazyRecords(shape, lambda *where: self.read(*where).take(rows, axis=1))
+        else:
+            data = self.data[:, rows]
+        names = [self.lead_names[row] for row in rows]
+        return replace(self, data=data, lead_names=names, lengths=self.lengths.copy())
 
     def sample(self, n: int, seed: int = 42) -> ECGDataset:
-        """Return `n` recordings drawn without replacement, in their original order; all of them if there are fewer."""
+        """Return `n` random recordings in their original order, or all if there are fewer."""
         if n < 1:
             raise InputError(f"n must be at least 1; got {n}")
-        return self.take(np.sort(np.random.default_rng(seed).permutation(self.n_samples)[:n]))
+        drawn = np.random.default_rng(seed).permutation(self.n_samples)[:n]
+        return self.take(np.sort(drawn))
 
     def take(self, records: np.ndarray) -> ECGDataset:
         """Return a dataset of the recordings at these positions."""
-        lazy = LazyRecords(
-            (len(records), self.n_leads, self.n_timepoints),
-            lambda some, *span: self.read(records[some], *span),
-        )
-        data = lazy if isinstance(self.data, LazyRecords) else self.data[records]
-        names = [self.file_names[i] for i in records] if self.file_names else []
+        records = np.arange(self.n_samples)[records]
+        if isinstance(self.data, LazyRecords):
+            shape = (len(records), self.n_leads, self.n_timepoints)
+            data = LazyRecords(shape, lambda some, *span: self.read(records[some], *span))
+        else:
+            data = self.data[records]
         return replace(
             self,
             data=data,
-            file_names=names,
+            file_names=[self.file_names[k] for k in records] if self.file_names else [],
             lengths=self.lengths[records],
             in_mv=self.in_mv[records],
+            start_times=[self.start_times[k] for k in records],
         )
 
     def record_name(self, index: int) -> str:
         """Return a recording's file name, or else its position."""
         return self.file_names[index] if self.file_names else str(index)
 
+    def _describe_records(self) -> None:
+        """Give every recording its length, unit flag and start time."""
+        if self._described and self._described.data is not self.data:
+            self._drop_stale(self._described)
+        if self.lengths is None:
+            self.lengths = self.n_timepoints
+        self.lengths = self._per_record("lengths", self.lengths, np.int64)
+        if (
+            self.n_samples
+            and not 0 <= self.lengths.min() <= self.lengths.max() <= self.n_timepoints
+        ):
+            raise InputError(f"lengths must lie between 0 and {self.n_timepoints}")
+        self.in_mv = self._per_record("in_mv", self.in_mv, bool)
+        self.start_times = list(self.start_times) or [None] * self.n_samples
+        self._check_count("start_times", self.start_times)
+        self._described = _Described(self.data, self.lengths)
 
-def as_slice(records: np.ndarray) -> np.ndarray | slice:
-    """Return consecutive positions as a slice, which indexes without copying."""
-    return (
-        slice(records[0], records[-1] + 1)
-        if len(records) and (np.diff(records) == 1).all()
-        else records
-    )
+    def _drop_stale(self, old: _Described) -> None:
+        if self.lengths is old.lengths:
+            was_padded = (old.lengths < old.data.shape[2]).any()
+            self.lengths = self._lengths_before_padding() if was_padded else None
+        if np.size(self.in_mv) != self.n_samples:
+            self.in_mv = np.all(self.in_mv)
+        if len(self.start_times) != self.n_samples:
+            self.start_times = ()
+
+    def _lengths_before_padding(self) -> list[int]:
+        present = (np.isfinite(record).any(axis=0) for record in self.data)
+        return [len(np.trim_zeros(samples, "b")) for samples in present]
+
+    def _per_record(self, name: str, values: Any, dtype: type) -> np.ndarray:
+        if np.size(values) != 1:
+            self._check_count(name, values)
+        return np.full(self.n_samples, values, dtype)
+
+    def _check_count(self, name: str, values: Sequence[Any]) -> None:
+        if len(values) != self.n_samples:
+            raise InputError(f"{name} has {len(values)} entries for {self.n_samples} recordings")
+
+
+def _as_records(data: Any) -> np.ndarray | LazyRecords:
+    """A plain or memory-mapped array is neither copied nor converted."""
+    if np.ma.isMaskedArray(data) or not isinstance(data, LazyRecords | np.ndarray):
+        data = as_samples(data)
+    if data.ndim != 3 or data.dtype.kind not in "fiu" or not data.shape[1]:
+        raise InputError(
+            f"data must be numbers of shape (N, L, T); got {data.dtype} of shape {data.shape}"
+        )
+    return data
 
 
 def lead_key(name: str) -> str:
@@ -168,7 +201,8 @@ def lead_key(name: str) -> str:
 
 def lead_index(lead_names: Sequence[str], wanted: str) -> int:
     """Return the position of a lead, in any letter case or common spelling."""
-    for same in (str.casefold, lead_key):
-        if same(wanted) in (keys := list(map(same, lead_names))):
-            return keys.index(same(wanted))
+    for spelling in (str.casefold, lead_key):
+        names = [spelling(name) for name in lead_names]
+        if spelling(wanted) in names:
+            return names.index(spelling(wanted))
     raise InputError(f"there is no lead {wanted!r}; the leads are {', '.join(lead_names)}")
