@@ -1,0 +1,124 @@
+"""Make the rhythm networks' training examples: `prepare.py DATA CACHE ROUND...`.
+
+Each round is another seeded pass over the train split, with other stretches, leads and noise.
+"""
+
+import argparse
+import pickle
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from augmenting import Noises, add_pause, crop, vary_leads
+from examples import Example, delineate, make_example, nearest_match
+from rearranging import RATE, Heart, cut_heart, rearrange
+from sources import SINUS, Source, load_sources
+
+from biocore.dsp import resample
+from biocore.intervals import overlap
+from ecgen_eval.features.beats import P_ON, QRS_OFF, QRS_ON
+
+_LONG_S = 100.0
+_SHORT_S = 10.0
+_CROPS = {"mitdb": 20, "svdb": 14, "vfdb": 14, "cudb": 7}  # of each length, per record and round
+_REARRANGED_PER_ROUND = 700
+_HEARTS_PER_HOLTER = 4
+
+
+def label_clean_beats(source: Source) -> Source:
+    """Give a clean recording without beat labels the beats that the delineator finds in it."""
+    if source.beats is not None or not source.is_clean:
+        return source
+    return replace(source, beats=delineate(source.signal, source.fs).rpeaks)
+
+
+def collect_hearts(sources: list[Source]) -> list[Heart]:
+    """Cut single beats from strips in plain sinus rhythm, and from Holters with their classes."""
+    rng = np.random.default_rng(0)
+    parts = []
+    for source in sources:
+        if source.rhythm != SINUS or source.beats is None:
+            continue
+        if not isinstance(source.classes, str):
+            parts += [crop(source, _LONG_S, rng) for _ in range(_HEARTS_PER_HOLTER)]
+        elif source.classes == "N":
+            parts.append(source)
+    hearts = [_heart_of(vary_leads(part, rng)) for part in parts]
+    return [heart for heart in hearts if heart]
+
+
+def _heart_of(source: Source) -> Heart | None:
+    signal = resample(source.signal, source.fs, RATE)
+    found = delineate(signal, RATE)
+    labelled = np.append(np.broadcast_to(source.classes, len(source.beats)), "")
+    classes = labelled[nearest_match(found.rpeaks, source.beats * RATE / source.fs, RATE)]
+    return cut_heart(source.subject, signal, found.points[[P_ON, QRS_ON, QRS_OFF]].T, classes)
+
+
+def _stretches(
+    sources: list[Source], hearts: list[Heart], rng: np.random.Generator
+) -> Iterator[Source]:
+    for source in sources:
+        if source.dataset not in _CROPS:
+            yield source
+            continue
+        for seconds in (_LONG_S, _SHORT_S) * _CROPS[source.dataset]:
+            candidates = [crop(source, seconds, rng) for _ in range(rng.integers(1, 3))]
+            yield max(candidates, key=_interest)
+    for index in rng.integers(len(hearts), size=_REARRANGED_PER_ROUND):
+        yield crop(rearrange(hearts[index], rng), rng.choice([_SHORT_S, 40.0]), rng)
+
+
+def _interest(source: Source) -> float:
+    """Seconds of ventricular rhythm and asystole, and the number of ectopic beats."""
+    whole = np.array([[0, source.signal.shape[1]]])
+    seconds = overlap(whole, source.spans_of("VT", "VF", "asystole"))[0] / source.fs
+    return seconds + np.isin(source.classes, ["S", "V"]).sum()
+
+
+def _spoil(source: Source, noises: Noises, rng: np.random.Generator) -> Source:
+    has_beats = source.beats is not None and len(source.beats) > 4
+    is_ventricular = source.spans_of("VT", "VF").any()
+    draw = rng.random()
+    if has_beats and not is_ventricular and draw < 0.12:
+        source = add_pause(source, rng)
+    elif has_beats and draw > 0.95:
+        source = noises.replace_signal(source, rng)
+    if rng.random() < 0.5:
+        return source
+    return noises.add(source, 0.9 if has_beats and not is_ventricular else 0.12, rng)
+
+
+def make_round(
+    sources: list[Source], hearts: list[Heart], noises: Noises, seed: int
+) -> list[Example]:
+    """Return one pass over the data."""
+    rng = np.random.default_rng(seed)
+    return [
+        make_example(_spoil(vary_leads(stretch, rng), noises, rng))
+        for stretch in _stretches(sources, hearts, rng)
+    ]
+
+
+def main() -> None:
+    """Write a file of examples per round."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("cache", type=Path)
+    parser.add_argument("rounds", type=int, nargs="*")
+    arguments = parser.parse_args()
+    arguments.cache.mkdir(parents=True, exist_ok=True)
+    records = arguments.cache / "records.pickle"
+    if not records.exists():
+        sources = [label_clean_beats(source) for source in load_sources(arguments.data)]
+        records.write_bytes(pickle.dumps((sources, collect_hearts(sources))))
+    sources, hearts = pickle.loads(records.read_bytes())
+    noises = Noises(arguments.data)
+    for seed in arguments.rounds:
+        examples = make_round(sources, hearts, noises, seed)
+        (arguments.cache / f"round{seed}.pickle").write_bytes(pickle.dumps(examples))
+
+
+if __name__ == "__main__":
+    main()

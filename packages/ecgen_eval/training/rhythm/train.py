@@ -1,0 +1,61 @@
+"""Train a rhythm network on the examples of prepare.py: `train.py CACHE beats|tracks`.
+
+With `--fold`, that fold's subjects are left out, so that the result can be judged on them.
+"""
+
+import argparse
+import json
+import pickle
+from pathlib import Path
+
+import numpy as np
+import torch
+from fitting import beat_batches, beat_loss, fit, track_batches, track_loss
+from networks import BeatNetwork, TrackNetwork, to_onnx
+from sources import CREDITS, N_FOLDS
+
+_MODELS = Path(__file__).parents[2] / "src/ecgen_eval/models"
+_RECIPES = {
+    "beats": (BeatNetwork, beat_batches, beat_loss),
+    "tracks": (TrackNetwork, track_batches, track_loss),
+}
+_STEPS = {"beats": 8000, "tracks": 8000}
+
+
+def main() -> None:
+    """Write the network and its provenance."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cache", type=Path)
+    parser.add_argument("network", choices=_RECIPES)
+    parser.add_argument("--fold", type=int, choices=range(N_FOLDS))
+    parser.add_argument("--steps", type=int)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--out", type=Path, default=_MODELS)
+    arguments = parser.parse_args()
+    steps = arguments.steps or _STEPS[arguments.network]
+
+    rounds = sorted(arguments.cache.glob("round*.pickle"))
+    examples = [example for path in rounds for example in pickle.loads(path.read_bytes())]
+    examples = [example for example in examples if example.fold != arguments.fold]
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    torch.manual_seed(arguments.seed)
+    make_network, batches, loss = _RECIPES[arguments.network]
+    network = make_network()
+    fit(network, batches(examples, np.random.default_rng(arguments.seed)), loss, steps)
+
+    training = {
+        "split": "train",
+        "left_out_fold": arguments.fold,
+        "rounds": [path.stem for path in rounds],
+        "seed": arguments.seed,
+        "steps": steps,
+    }
+    provenance = {"format_version": 1, "training": training, "data": CREDITS}
+    target = arguments.out / f"rhythm_{arguments.network}.onnx"
+    target.write_bytes(to_onnx(network))
+    target.with_suffix(".json").write_text(json.dumps(provenance, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main()
