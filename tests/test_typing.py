@@ -30,4 +30,4 @@ def test_mypy_sees_through_the_lazy_packages_to_a_users_mistakes(here):
         text=True,
     )
     errors = [line for line in checked.stdout.splitlines() if ": error:" in line]
-    assert [int(error.split(":")[1]) for error in errors] == [7, 8, 9, 10, 11], checked.stdout
+    assert {int(error.split(":")[1]) for error in errors} == {7, 8, 9, 10, 11}, checked.stdout

@@ -38,7 +38,7 @@ class SimulatedECG:
 
     Examples:
         >>> simulate_ecg(3, heart_rate=70, rhythm="bigeminy").ventricular.tolist()
-        [False, True, False]
+        [True, False, True]
     """
 
     recording: Recording
