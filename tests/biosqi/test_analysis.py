@@ -181,8 +181,8 @@ def test_blocks_from_a_file_equal_the_whole_for_any_number_of_jobs(
 ):
     (lazy,) = open_recordings(write_wfdb(tmp_path / "r", holter.data, 250, holter.channel_names))
     whole = analyze(lazy.load(), n_jobs=1)
-    monkeypatch.setattr("biosqi.analysis._VALUES_PER_BLOCK", 7001)
-    monkeypatch.setattr("biosqi.analysis.windows._SAMPLES_PER_BATCH", 5000)
+    monkeypatch.setattr("biosqi.analysis.blocks.VALUES_PER_BLOCK", 7001)
+    monkeypatch.setattr("biosqi.analysis.scorer._SAMPLES_PER_BATCH", 5000)
     assert analyze(lazy, n_jobs=3) == whole
 
 

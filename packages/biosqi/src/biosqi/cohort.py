@@ -1,6 +1,5 @@
 """Scoring files: every channel at its own rate with its own type's model, for one file or a million."""
 
-import json
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
@@ -18,7 +17,7 @@ from biosqi.analysis import analyze
 from biosqi.profiles import get_profile
 from biosqi.result import AnalysisResult
 from biosqi.result.tables import summary_frame, summary_rows, window_frame
-from biosqi.saving import to_dict
+from biosqi.saving import to_json
 
 Tabulate = Callable[[Sequence[AnalysisResult]], pd.DataFrame]
 
@@ -119,7 +118,7 @@ def score_file(path: str, name: str, settings: Settings) -> ScoredFile:
         note = "taken as generic: technical faults only" if is_guess else None
         scored.parts.append(part)
         scored.results.append(result)
-        scored.summary.extend(row | {"note": note} for row in summary_rows(result))
+        scored.summary.extend(row | {"note": note} for row in summary_rows([result]))
     if not scored.results:
         first = scored.summary[0]
         why = f"{first['channel']} is at {first['sample_rate']:g} Hz, and {first['note'].removeprefix('skipped: ')}"
@@ -129,13 +128,7 @@ def score_file(path: str, name: str, settings: Settings) -> ScoredFile:
 
 def json_rows(results: Sequence[AnalysisResult]) -> pd.DataFrame:
     """Return each result's saved form as a row of text, so that it travels through a job like any table."""
-    return pd.DataFrame(
-        {
-            "json": pd.Series(
-                [json.dumps(to_dict(result), allow_nan=False) for result in results], dtype=object
-            )
-        }
-    )
+    return pd.DataFrame({"json": pd.Series([to_json(result) for result in results], dtype=object)})
 
 
 def segment_rows(

@@ -1,26 +1,28 @@
-"""Scoring a whole recording."""
+"""Scoring whole recordings: each type's channels on their own, and then together."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from itertools import batched
+from typing import Any
 
 import numpy as np
 
-from biocore import LazyRecording, Recording, progress
-from biocore.intervals import covered, merge_spans
-from biocore.parallel import count_jobs, read_ahead
-from biosqi.analysis.windows import QualityStream
+from biocore import SignalType
+from biocore.convert.sources import AnyRecording, Source, as_recording
+from biosqi.analysis.across_channels import with_outliers
+from biosqi.analysis.blocks import VALUES_PER_BLOCK, score_group, stack, unstack
+from biosqi.analysis.scorer import TypeScorer, make_scorers
+from biosqi.analysis.settings import Options, check_model_applies
 from biosqi.causes import CAUSES
 from biosqi.fusion import FusionModel
-from biosqi.indicators.samples import CLIPPED, CONSTANT_AT_EDGE, FLAT, MISSING
 from biosqi.profiles import SignalProfile
 from biosqi.result import AnalysisResult
+from biosqi.result.mixed_windows import mix_windows
+from biosqi.result.verdicts import ChannelGroup, hidden_channel_warnings
 from biosqi.window_table import WindowTable
-
-_VALUES_PER_BLOCK = 1 << 21
 
 
 def analyze(
-    recording: Recording | LazyRecording,
+    recording: Source,
     *,
     window_seconds: float | None = None,
     step_seconds: float | None = None,
@@ -29,26 +31,41 @@ def analyze(
     include_partial: bool = True,
     profile: SignalProfile | None = None,
     aggregate: str = "median",
+    purpose: str = "shape",
+    species: str = "human",
     n_jobs: int | None = None,
+    sample_rate: float | None = None,
+    channel_names: Sequence[str] | None = None,
+    signal_type: SignalType | str | None = None,
+    unit: str | None = None,
 ) -> AnalysisResult:
-    """Score every channel in every window.
+    """Judge every channel by its own type, in windows and to a quarter of a second.
 
     Args:
-        recording: In memory, or from `open_recordings` to read it in blocks.
-        window_seconds: By default the profile's.
+        recording: Anything that `biocore.as_recordings` takes, at one rate: a path, a `Recording`,
+            an array, a DataFrame, a `wfdb.Record` or an MNE `Raw`. Files are read in blocks.
+        window_seconds: By default that of each type's profile.
         step_seconds: By default the profile's, scaled with the window.
-        threshold: The least calibrated score that is usable.
-        model: By default the bundled model of the signal type.
+        threshold: The least calibrated score that is usable, for windows and samples alike.
+        model: Judges the channels of the type that it was made for, in place of the bundled one.
         include_partial: Whether a shorter window covers the samples left at the end.
-        profile: By default that of the recording's signal type.
+        profile: For the channels of its type or, if there are none, for all.
         aggregate: How a window's score follows from its channels': `median`, `worst` or `best`.
+        purpose: For ECG, PPG and ABP, `shape` asks whether the waves can be trusted, and `rate`
+            only whether the beats can be counted.
+        species: `human`, `dog`, `rabbit`, `rat` or `mouse`.
         n_jobs: Cores to use; all by default. The result does not depend on it.
+        sample_rate: Hz, for a source that states none.
+        channel_names: A name for every channel, in place of the source's own.
+        signal_type: The type of every channel, in place of the one that its name suggests.
+        unit: The unit of every channel, in place of the source's own.
+
+    >>> from biocore.simulation import simulate_ecg
+    >>> lead = simulate_ecg(20, 250, leads=["II"]).recording.data[0]
+    >>> analyze(lead, sample_rate=250, signal_type="ecg").mask.tolist()
+    [True, True, True]
     """
-    stream = QualityStream(
-        recording.sample_rate,
-        recording.signal_type,
-        recording.channel_names,
-        recording.units,
+    options = Options(
         window_seconds=window_seconds,
         step_seconds=step_seconds,
         threshold=threshold,
@@ -56,99 +73,121 @@ def analyze(
         include_partial=include_partial,
         profile=profile,
         aggregate=aggregate,
+        purpose=purpose,
+        species=species,
         n_jobs=n_jobs,
     )
-    n_windows = stream.grid.n_full(recording.n_samples) + (
-        include_partial and stream.grid.has_partial(recording.n_samples)
+    recording = as_recording(
+        recording,
+        sample_rate=sample_rate,
+        channel_names=channel_names,
+        signal_type=signal_type,
+        unit=unit,
     )
-    table, stretches = None, []
-    for part in _parts(recording, stream, count_jobs(n_jobs)):
-        if table is None or (len(part) and not table.columns.keys() >= part.columns.keys()):
-            table = part if len(part) == n_windows else _with_room(part, n_windows)
-        if table is not part and len(part):
-            table.bounds[part.bounds[:, 0]] = part.bounds
-            for key, column in part.columns.items():
-                table.columns[key][part.bounds[:, 0]] = column
-        stretches.append(stream.stretches)
-    assert table is not None
+    check_model_applies(model, options.judged_types(recording.channel_types))
+    return _analyze_alone(recording, options)
+
+
+def analyze_each(recordings: Sequence[AnyRecording], **options: Any) -> list[AnalysisResult]:
+    """Return what `analyze` gives for each of `recordings`, several times faster for short ones.
+
+    `options` are the scoring options of `analyze`. A `model` judges the channels of its type, and
+    is not refused where there are none: these may be the parts of one file.
+
+    >>> from biocore.simulation import simulate_ppg
+    >>> results = analyze_each([simulate_ppg(10, 64, seed=seed) for seed in range(3)])
+    >>> [result.mask.tolist() for result in results]
+    [[True], [True], [True]]
+    """
+    chosen = Options(**options)
+    results = {}
+    for positions in _stackable(recordings):
+        alike = [recordings[position] for position in positions]
+        if len(alike) == 1:
+            results[positions[0]] = _analyze_alone(alike[0], chosen)
+        else:
+            results.update(zip(positions, _analyze_stacked(alike, chosen), strict=True))
+    return [results[position] for position in sorted(results)]
+
+
+def _analyze_alone(recording: AnyRecording, options: Options) -> AnalysisResult:
+    scorers = make_scorers(recording, options)
+    groups = [score_group(recording, scorer) for scorer in scorers]
+    return _make_result(recording, scorers, groups)
+
+
+def _analyze_stacked(alike: Sequence[AnyRecording], options: Options) -> Iterator[AnalysisResult]:
+    stacked = stack(alike)
+    (scorer,) = make_scorers(stacked, options)
+    group = score_group(stacked, scorer)
+    for k, recording in enumerate(alike):
+        own_group = unstack(group, k * recording.n_channels, recording.n_channels)
+        yield _make_result(recording, [scorer], [own_group])
+
+
+def _stackable(recordings: Sequence[AnyRecording]) -> Iterator[tuple[int, ...]]:
+    """Yield the positions of recordings that have one shape and type, and fit in a block."""
+    alike: dict[Any, list[int]] = {}
+    for position, recording in enumerate(recordings):
+        if len(set(recording.channel_types)) > 1:
+            yield (position,)
+            continue
+        key = (recording.n_samples, recording.channel_types, recording.sample_rate)
+        alike.setdefault(key, []).append(position)
+    for (n_samples, channel_types, _), positions in alike.items():
+        n_values = max(1, n_samples * len(channel_types))
+        yield from batched(positions, max(1, VALUES_PER_BLOCK // n_values), strict=False)
+
+
+def _make_result(
+    recording: AnyRecording, scorers: Sequence[TypeScorer], groups: Sequence[ChannelGroup]
+) -> AnalysisResult:
+    leading = scorers[0]
+    options = leading.options
+    groups = tuple(with_outliers(group, recording, options.n_jobs) for group in groups)
+    tables = [group.windows for group in groups]
+    windows = mix_windows(tables[0], tables, [group.channels for group in groups])
+    warnings = [*recording.warnings, *_why_unjudged(recording, scorers, tables)]
+    metadata = recording.metadata
     return AnalysisResult(
-        recording.source,
-        stream.profile.signal_type,
-        recording.sample_rate,
-        tuple(recording.channel_names),
-        recording.n_samples,
-        stream.window_seconds,
-        stream.step_seconds,
-        threshold,
-        table,
-        stream.model.name,
-        (*recording.metadata.get("warnings", ()), *_warnings(table, recording, stream.profile)),
-        _faults(np.concatenate(stretches)),
-        recording.metadata.get("start_time"),
-        tuple(recording.metadata.get("channel_numbers", range(recording.n_channels))),
+        source=recording.source,
+        signal_type=leading.signal_type if len(groups) == 1 else SignalType.GENERIC,
+        sample_rate=recording.sample_rate,
+        channel_names=tuple(recording.channel_names),
+        n_samples=recording.n_samples,
+        window_seconds=leading.window_seconds,
+        step_seconds=leading.step_seconds,
+        threshold=options.threshold,
+        windows=windows,
+        model_name=", ".join(dict.fromkeys(table.model.name for table in tables)),
+        warnings=(*warnings, *hidden_channel_warnings(windows)),
+        groups=groups,
+        start_time=metadata.get("start_time"),
+        channel_numbers=tuple(metadata.get("channel_numbers", range(recording.n_channels))),
+        offset_seconds=metadata.get("start_seconds", 0.0),
+        purpose=options.purpose,
+        species=options.species,
     )
 
 
-def _parts(
-    recording: Recording | LazyRecording, stream: QualityStream, jobs: int
-) -> Iterator[WindowTable]:
-    n, size = (
-        recording.n_samples,
-        max(stream.grid.length, _VALUES_PER_BLOCK * max(1, jobs // 4) // recording.n_channels),
-    )
-    starts = range(0, n, size)
-    for start, block in zip(
-        starts,
-        read_ahead(lambda at: recording.read(at, min(at + size, n)), starts, jobs),
-        strict=True,
-    ):
-        yield stream.push(block)
-        progress.report("scoring", start + block.shape[1], n)
-    if not n or stream.grid.has_partial(n):
-        yield stream.finish()
-
-
-def _with_room(part: WindowTable, n_windows: int) -> WindowTable:
-    """An unfilled table like `part`. Joining the parts at the end instead would hold every number twice."""
-    columns = {key: np.empty((n_windows, column.shape[1])) for key, column in part.columns.items()}
-    return replace(part, bounds=np.empty((n_windows, 3), np.int64), columns=columns)
-
-
-def _faults(stretches: np.ndarray) -> np.ndarray:
-    """Join what overlapping windows saw. A constant run at a window's edge counts if it continues a flat line."""
-    faults = [stretches[:0]]
-    faults_per_channel = np.bincount(stretches[:, 0], weights=stretches[:, 3] != CONSTANT_AT_EDGE)
-    for channel in faults_per_channel.nonzero()[0]:
-        own = stretches[stretches[:, 0] == channel]
-        spans = {
-            mark: merge_spans(own[own[:, 3] == mark, 1:3])
-            for mark in (MISSING, FLAT, CLIPPED, CONSTANT_AT_EDGE)
-        }
-        edges = spans.pop(CONSTANT_AT_EDGE)
-        touching = covered(edges[:, 0] - 1, spans[FLAT]) | covered(edges[:, 1], spans[FLAT])
-        spans[FLAT] = merge_spans(np.concatenate([spans[FLAT], edges[touching]]))
-        faults += [
-            np.column_stack([np.full(len(s), channel), s, np.full(len(s), mark)])
-            for mark, s in spans.items()
-        ]
-    return np.concatenate(faults)
-
-
-def _warnings(
-    table: WindowTable, recording: Recording | LazyRecording, profile: SignalProfile
+def _why_unjudged(
+    recording: AnyRecording, scorers: Sequence[TypeScorer], tables: Sequence[WindowTable]
 ) -> Iterator[str]:
-    limits, kind = profile.limits, profile.signal_type.value
-    if not len(table):
-        yield (
-            "the recording is shorter than one window"
-            if recording.n_samples
-            else "the recording is empty"
-        )
-    elif recording.sample_rate < limits.least_rate:
-        yield f"{kind} cannot be judged at {recording.sample_rate:g} Hz; it needs {limits.least_rate:g} Hz"
-    elif short := np.count_nonzero(table.columns["cause"][:, 0] == CAUSES.index("too_short")):
-        yield f"{short} of {len(table)} windows are too short to judge; {kind} needs {limits.least_seconds:g} s"
-    hidden = (table.columns["cause"] > 0) & (table.scores >= table.threshold)[:, None]
-    for name, count in zip(table.channel_names, hidden.sum(axis=0), strict=True):
-        if count:
-            yield f"channel {name} is unusable in {count} of the windows that pass overall"
+    """Yield a warning for each type that has no windows, or some that cannot be judged."""
+    if not recording.n_samples:
+        yield "the recording is empty"
+        return
+    rate = recording.sample_rate
+    for scorer, table in zip(scorers, tables, strict=True):
+        kind = scorer.signal_type.value
+        limits = scorer.profile.limits
+        n_short = np.count_nonzero(table.columns["cause"][:, 0] == CAUSES.index("too_short"))
+        if not len(table):
+            yield f"the recording is shorter than one window of {kind}"
+        elif rate < limits.least_rate:
+            yield f"{kind} cannot be judged at {rate:g} Hz; it needs {limits.least_rate:g} Hz"
+        elif n_short:
+            yield (
+                f"{n_short} of {len(table)} windows are too short to judge; "
+                f"{kind} needs {limits.least_seconds:g} s"
+            )

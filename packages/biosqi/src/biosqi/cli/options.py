@@ -56,13 +56,13 @@ def settings(reading: Reading, scoring: Scoring, jobs: int | None) -> Settings:
     """Return the library's settings, refusing bad ones once and not for every file."""
     from biocore.io.contents import ReadOptions
     from biocore.types import check_rate
+    from biosqi.analysis.settings import Options
     from biosqi.cohort import Settings
     from biosqi.fusion import FusionModel
-    from biosqi.stream import check_settings
 
     model = FusionModel.load(scoring.model) if scoring.model else None
     ReadOptions(**asdict(reading))
-    check_settings(scoring.threshold, "median", model)
+    Options(threshold=scoring.threshold, model=model)
     for option, seconds in (("--window", scoring.window_seconds), ("--step", scoring.step_seconds)):
         check_rate(1 if seconds is None else seconds, option)
     return Settings(asdict(reading), asdict(scoring) | {"model": model, "n_jobs": jobs})

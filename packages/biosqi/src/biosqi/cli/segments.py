@@ -46,11 +46,11 @@ def segments(
     from biocore.output import TABLE_SUFFIXES, check_output, table_writer
     from biosqi.cohort import score_file, score_task, segment_rows
     from biosqi.outputs.annotations import SUFFIXES, write_annotations
-    from biosqi.result.masks import Tidying
+    from biosqi.result.segments import SegmentOptions
 
     chosen, tidying = (
         settings(reading, scoring, running.jobs),
-        vars(Tidying(min_seconds, pad_seconds, bridge_seconds)),
+        vars(SegmentOptions(min_seconds, pad_seconds, bridge_seconds)),
     )
     found = find_inputs(paths, [output])
     if annotations := form or (

@@ -16,102 +16,107 @@ from biosqi.result import AnalysisResult
 
 SUFFIXES = {".sqi": "wfdb", ".edf": "edf", ".txt": "mne"}
 _EDF_TEXT_BYTES = 40  # pyedflib cuts longer annotations
+_EDF_NO_DATE = datetime.datetime(1985, 1, 1)  # EDF's first date, which stands for none
+_WFDB_NOISE_BITS = 4
 
 
 def write_annotations(
-    results: Sequence[AnalysisResult], path: str | os.PathLike[str], format: str, **tidying: float
+    results: Sequence[AnalysisResult], path: str | os.PathLike[str], format: str, **options: float
 ) -> None:
     """Write the segments of the parts of one recording.
 
     Args:
-        results: One per rate and signal type.
+        results: One per part, as `open_recordings` gives them.
         path: The file to write. For WFDB its suffix is the annotator, as in `101.sqi`.
-        format: `wfdb` marks each change of quality in each channel; `edf` and `mne` list the unusable intervals.
-        tidying: The options of `AnalysisResult.segments`.
+        format: `wfdb` marks each change of quality in each channel; `edf` and `mne` list the
+            unusable intervals.
+        **options: Those of `AnalysisResult.segments`, in seconds.
+
+    >>> from biosqi.demo import demo_result
+    >>> write_annotations([demo_result()], "bad.txt", "mne")
+    >>> Path("bad.txt").read_text().endswith("BAD_flat_line,II\\n")
+    True
     """
     if format not in SUFFIXES.values():
         raise InputError(f"format must be one of {', '.join(SUFFIXES.values())}; got {format!r}")
-    segments = pd.concat([result.segments(**tidying) for result in results]).sort_values(
-        "start_seconds", kind="stable"
-    )
+    segments = pd.concat([_numbered_segments(result, options) for result in results])
+    segments = segments.sort_values("start_seconds", kind="stable")
     if format == "wfdb":
-        _write_wfdb(segments, results, Path(path))
+        _write_wfdb(segments, max(result.sample_rate for result in results), Path(path))
         return
+    unusable = segments[~segments.usable]
     with whole_file(path) as draft:
-        bad = segments[~segments.usable]
-        _write_edf(bad, results[0].start_time, draft) if format == "edf" else _write_mne(bad, draft)
+        if format == "edf":
+            _write_edf(unusable, results[0].start_time, draft)
+        else:
+            _write_mne(unusable, draft)
 
 
-def _write_wfdb(segments: pd.DataFrame, results: Sequence[AnalysisResult], path: Path) -> None:
-    """`~` is WFDB's mark for a change in signal quality; a set bit of its subtype says that channel is noisy."""
-    rate = max(result.sample_rate for result in results)
-    numbers = {
-        name: number
-        for result in results
-        for name, number in zip(result.channel_names, result.channel_numbers, strict=True)
-    }
-    channels, noisy, subtypes = segments.channel.map(numbers).to_numpy(int), 0, []
-    for channel, usable in zip(channels.tolist(), segments.usable, strict=True):
-        bit = 1 << channel if channel < 4 else 0
-        noisy = noisy & ~bit if usable else noisy | bit
-        subtypes.append(noisy)
-    notes = [
-        f"{'usable' if row.usable else row.cause} {row.channel}" for row in segments.itertuples()
-    ]
-    samples = np.rint(segments.start_seconds.to_numpy() * rate).astype(np.int64)
+def _numbered_segments(result: AnalysisResult, options: dict[str, float]) -> pd.DataFrame:
+    """Return the segments, with each channel's position in its file as `number`."""
+    segments = result.segments(**options)
+    numbers = dict(zip(result.channel_names, result.channel_numbers, strict=True))
+    return segments.assign(number=segments.channel.map(numbers))
+
+
+def _write_wfdb(segments: pd.DataFrame, sample_rate: float, path: Path) -> None:
+    """`~` is WFDB's mark for a change in quality; a set bit of its subtype is a noisy channel."""
+    noisy_bits = 0
+    subtypes = []
+    notes = []
+    for row in segments.itertuples():
+        bit = 1 << row.number if row.number < _WFDB_NOISE_BITS else 0
+        noisy_bits = noisy_bits & ~bit if row.usable else noisy_bits | bit
+        subtypes.append(noisy_bits)
+        notes.append(f"{'usable' if row.usable else row.cause} {row.channel}")
+    samples = np.rint(segments.start_seconds.to_numpy() * sample_rate).astype(np.int64)
     write_wfdb_annotations(
         path,
         samples,
         ["~"] * len(samples),
-        rate,
+        sample_rate,
         subtype=np.array(subtypes),
-        chan=channels,
+        chan=segments.number.to_numpy(int),
         notes=notes,
     )
 
 
 def _write_edf(
-    bad: pd.DataFrame, start: datetime.datetime | datetime.time | None, path: Path
+    unusable: pd.DataFrame, start: datetime.datetime | datetime.time | None, path: Path
 ) -> None:
     import pyedflib
 
-    unknown_day = datetime.datetime(1985, 1, 1)  # EDF's first date, which stands for none
-    moment = (
-        datetime.datetime.combine(unknown_day, start)
-        if isinstance(start, datetime.time)
-        else start or unknown_day
-    )
+    if isinstance(start, datetime.time):
+        start = datetime.datetime.combine(_EDF_NO_DATE, start)
+    start = (start or _EDF_NO_DATE).replace(tzinfo=None, microsecond=0)
     with pyedflib.EdfWriter(str(path), 0, pyedflib.FILETYPE_EDFPLUS) as file:
-        file.setStartdatetime(max(moment.replace(tzinfo=None, microsecond=0), unknown_day))
-        for row in bad.itertuples():
-            text = (
-                _plain(f"BAD_{row.cause} {row.channel}")
-                .encode()[:_EDF_TEXT_BYTES]
-                .decode(errors="ignore")
+        file.setStartdatetime(max(start, _EDF_NO_DATE))
+        for row in unusable.itertuples():
+            text = _printable(f"BAD_{row.cause} {row.channel}").encode()[:_EDF_TEXT_BYTES]
+            file.writeAnnotation(
+                row.start_seconds, row.duration_seconds, text.decode(errors="ignore")
             )
-            file.writeAnnotation(row.start_seconds, row.duration_seconds, text)
-    with pyedflib.EdfReader(
-        str(path)
-    ) as written:  # the writer reports no failure, not even a full disk
-        if written.annotations_in_file < len(bad):
+        if unusable.empty:  # a file needs one data record, and a blank annotation makes it
+            file.writeAnnotation(0, -1, "")
+    # The writer reports no failure, not even a full disk.
+    with pyedflib.EdfReader(str(path)) as written:
+        if written.annotations_in_file < len(unusable):
             raise OSError("the EDF+ annotations could not all be written")
 
 
-def _write_mne(bad: pd.DataFrame, path: Path) -> None:
+def _write_mne(unusable: pd.DataFrame, path: Path) -> None:
     """MNE's text format; its CSV format takes onsets for dates."""
-    rows = (
-        f"{row.start_seconds:.6f},{row.duration_seconds:.6f},BAD_{row.cause},{_mne_name(row.channel)}\n"
-        for row in bad.itertuples()
-    )
-    path.write_text(
-        "# MNE-Annotations\n# onset, duration, description, ch_names\n" + "".join(rows),
-        encoding="utf-8",
-    )
+    lines = ["# MNE-Annotations", "# onset, duration, description, ch_names"]
+    for row in unusable.itertuples():
+        times = f"{row.start_seconds:.6f},{row.duration_seconds:.6f}"
+        lines.append(f"{times},BAD_{row.cause},{_mne_name(row.channel)}")
+    path.write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
-def _plain(text: str) -> str:
+def _printable(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f]", " ", text)
 
 
 def _mne_name(channel: str) -> str:
-    return re.sub(r"^[=+\-@]|[,#]", "_", _plain(channel)).replace(":", "{COLON}")
+    """Return a name that neither MNE's parser nor a spreadsheet takes for anything else."""
+    return re.sub(r"^[=+\-@]|[,#]", "_", _printable(channel)).replace(":", "{COLON}")

@@ -13,7 +13,7 @@ from biocore.output import whole_file
 from biosqi import __version__
 from biosqi.cohort import ScoredFile, failure_row
 from biosqi.result import AnalysisResult
-from biosqi.result.masks import STATES, pieces
+from biosqi.result.masks import STATES
 from biosqi.result.tables import summary_rows
 from biosqi.result.timeline import COLOURS, MOST_POINTS, label, timeline_spec
 
@@ -38,7 +38,7 @@ def write_report(
     """
     shown = list(recordings)
     rows = list(
-        summary or (row for parts in shown for _, result in parts for row in summary_rows(result))
+        summary or (row for parts in shown for _, result in parts for row in summary_rows([result]))
     )
     environment = Environment(
         loader=PackageLoader("biosqi.outputs", ""),
@@ -103,7 +103,7 @@ def _section(parts: Sequence[Scored], n_sections: int) -> dict[str, Any]:
 
 
 def _channel(result: AnalysisResult, channel: int) -> dict[str, Any]:
-    cut = pieces(result, channel)
+    cut = result.channel_mask(channel)
     samples = np.bincount(cut.state, np.diff(cut.edges), len(STATES))
     totals = {
         state: (count / result.sample_rate, count / result.n_samples)

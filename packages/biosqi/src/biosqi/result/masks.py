@@ -1,120 +1,149 @@
-"""Which samples are usable. Everything works on spans, so that the cost follows the windows and not the samples."""
+"""Which samples are usable: the frames' scores against a threshold, under the exact faults.
 
-from dataclasses import astuple, dataclass
-from typing import TYPE_CHECKING, NamedTuple
+A mask is kept as runs of one state, so that its cost does not follow the number of samples.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from biocore.errors import InputError
-from biocore.intervals import covered, merge_spans
+from biocore.intervals import Spans, covered, make_spans, merge_spans
 from biosqi.causes import CAUSES
+from biosqi.window_table import same_fields
 
-if TYPE_CHECKING:
-    from numpy.typing import ArrayLike
+#: What a sample can be: usable (`None`), or unusable for a cause.
+STATES = (*CAUSES, "not_assessed", "bridged", "uncorrelated")
+USABLE = STATES.index(None)
+NOT_ASSESSED = STATES.index("not_assessed")
 
-    from biosqi.result.verdicts import Verdicts
+#: Stretches that are unusable at any threshold: int64 rows of (channel, start, stop, state).
+type Faults = np.ndarray
 
-STATES = (*CAUSES, "not_assessed")
-NOT_ASSESSED = len(CAUSES)
-
-
-@dataclass(frozen=True)
-class Tidying:
-    """The options of `AnalysisResult.segments`, in seconds."""
-
-    min_seconds: float = 0.0
-    pad_seconds: float = 0.0
-    bridge_seconds: float = 0.0
-
-    def __post_init__(self) -> None:
-        if not all(0 <= seconds < 1e12 for seconds in astuple(self)):
-            raise InputError(
-                f"the minimum length, padding and bridging must be 0 or more seconds; got {astuple(self)}"
-            )
+NO_FAULTS: Faults = np.empty((0, 4), np.int64)
 
 
-class Pieces(NamedTuple):
-    """A channel cut wherever a window or a fault begins or ends; piece k runs from `edges[k]` to `edges[k + 1]`."""
+def make_faults(channel: int, spans: Spans, state: int) -> Faults:
+    """Return the faults that give one channel's `spans` of samples one state."""
+    count = len(spans)
+    return np.column_stack([np.full(count, channel), spans, np.full(count, state)])
+
+
+@dataclass(frozen=True, eq=False)
+class FrameTable:
+    """The verdicts on frames, which last about a quarter of a second.
+
+    Attributes:
+        starts: Each frame's first sample. A frame lasts until the next begins.
+        scores: Calibrated scores, as (channels, frames).
+        causes: The likeliest index into `CAUSES` should the frame fail, as (channels, frames).
+    """
+
+    starts: np.ndarray
+    scores: np.ndarray
+    causes: np.ndarray
+
+    __eq__ = same_fields
+
+    @classmethod
+    def join(cls, parts: Sequence[FrameTable]) -> FrameTable:
+        """Put tables that follow each other end to end."""
+        return cls(
+            np.concatenate([part.starts for part in parts]),
+            np.concatenate([part.scores for part in parts], axis=1),
+            np.concatenate([part.causes for part in parts], axis=1),
+        )
+
+    @classmethod
+    def unjudged(cls, n_channels: int) -> FrameTable:
+        """Return the table of a recording that has no window: one frame, which fails."""
+        shape = (n_channels, 1)
+        causes = np.full(shape, CAUSES.index("too_short"), np.uint8)
+        return cls(np.zeros(1, np.int64), np.zeros(shape, np.float32), causes)
+
+    def at(self, samples: np.ndarray | int) -> np.ndarray:
+        """Return the position of the frame that holds each of `samples`."""
+        return np.searchsorted(self.starts, samples, side="right") - 1
+
+    def between(self, start: int, stop: int) -> FrameTable:
+        """Return the frames that hold the samples from `start` to `stop`, the first cut to fit."""
+        kept = slice(self.at(start), np.searchsorted(self.starts, stop))
+        starts = np.maximum(self.starts[kept], start)
+        return FrameTable(starts, self.scores[:, kept], self.causes[:, kept])
+
+
+class ChannelMask(NamedTuple):
+    """One channel's mask. Run k lasts from sample `edges[k]` to `edges[k + 1]`.
+
+    Its `state[k]` is an index into `STATES`, and differs from its neighbours'.
+    """
 
     edges: np.ndarray
-    state: np.ndarray  # index into STATES; 0 is usable
-    score: np.ndarray  # mean of the windows that decide the state; NaN where none does
-    is_fault: np.ndarray
+    state: np.ndarray
 
-    def usable_spans(self) -> np.ndarray:
+    def usable_spans(self) -> Spans:
         """Return the usable (start, stop) samples."""
-        return merge_spans(np.stack([self.edges[:-1], self.edges[1:]], axis=1)[self.state == 0])
+        return make_spans(self.edges[:-1], self.edges[1:])[self.state == USABLE]
+
+    def totals(self) -> np.ndarray:
+        """Return the number of samples in each of `STATES`."""
+        return np.bincount(self.state, np.diff(self.edges), len(STATES))
+
+    def state_at(self, samples: np.ndarray) -> np.ndarray:
+        """Return the state of each of `samples`."""
+        return self.state[np.searchsorted(self.edges, samples, side="right") - 1]
+
+    def to_samples(self, start: int, stop: int) -> np.ndarray:
+        """Return which samples from `start` to `stop` are usable."""
+        first = self.edges.searchsorted(start, side="right") - 1
+        last = self.edges.searchsorted(stop)
+        edges = np.minimum(np.maximum(self.edges[first : last + 1], start), stop)
+        return np.repeat(self.state[first:last] == USABLE, edges[1:] - edges[:-1])
 
 
-def pieces(result: Verdicts, channel: int, extra_edges: ArrayLike = ()) -> Pieces:
-    """Cut one channel into pieces, also at `extra_edges`."""
-    table, faults = result.table, result.faults[result.faults[:, 0] == channel]
-    starts, stops = table.bounds[:, 1], table.bounds[:, 2]
-    cuts = [
-        np.array([0, result.n_samples]),
-        starts,
-        stops,
-        faults[:, 1],
-        faults[:, 2],
-        np.asarray(extra_edges),
-    ]
-    edges = np.sort(np.concatenate(cuts).astype(np.int64))
-    edges = edges[np.diff(edges, prepend=-1) > 0]
-    first, last = (
-        np.searchsorted(stops, edges[:-1], side="right"),
-        np.searchsorted(starts, edges[:-1], side="right"),
-    )
-
-    def over_windows(values: np.ndarray) -> np.ndarray:
-        total = np.concatenate([[0], np.cumsum(values)])
-        return total[last] - total[first]
-
-    cause, scores = (
-        table.columns["cause"][:, channel].astype(np.int64),
-        table.columns["calibrated_score"][:, channel],
-    )
-    passing, covering = over_windows(cause == 0), last - first
-    state = np.where(
-        passing > 0, 0, np.append(cause, NOT_ASSESSED)[np.where(covering > 0, last - 1, -1)]
-    )
-    is_fault = np.zeros(len(state), bool)
-    for mark in (3, 2, 1):  # where they overlap, missing outranks flat and flat outranks clipped
-        inside = covered(edges[:-1], faults[faults[:, 3] == mark, 1:3])
-        state[inside], is_fault[inside] = mark, True
-    score = np.where(
-        passing > 0,
-        over_windows(scores * (cause == 0)) / np.maximum(passing, 1),
-        over_windows(scores) / np.maximum(covering, 1),
-    )
-    return Pieces(
-        edges,
-        state,
-        np.where(is_fault, 0.0, np.where(covering > 0, score.clip(0, 1), np.nan)),
-        is_fault,
-    )
+def channel_masks(
+    frames: FrameTable, faults: Faults, stop: int, threshold: float
+) -> list[ChannelMask]:
+    """Return each channel's mask, from the first frame's start up to the sample `stop`."""
+    n_channels = len(frames.scores)
+    if not stop:
+        return [ChannelMask(np.zeros(1, np.int64), np.zeros(0, np.uint8))] * n_channels
+    states = frames.causes * (frames.scores < threshold)
+    begins_run = np.ones(states.shape, bool)
+    begins_run[:, 1:] = states[:, 1:] != states[:, :-1]
+    masks = []
+    channels, first_frames = begins_run.nonzero()
+    firsts = np.searchsorted(channels, np.arange(n_channels + 1)).tolist()
+    run_starts = frames.starts[first_frames]
+    run_states = states[channels, first_frames]
+    for first, last in pairwise(firsts):
+        edges = np.concatenate([run_starts[first:last], [stop]])
+        masks.append(ChannelMask(edges, run_states[first:last]))
+    for channel, own_faults in faults_by_channel(faults).items():
+        masks[channel] = _under_faults(masks[channel], own_faults)
+    return masks
 
 
-def tidy_spans(cut: Pieces, tidying: Tidying, sample_rate: float) -> np.ndarray:
-    """Return the usable spans after bridging, padding and dropping the short ones."""
-    spans, end = cut.usable_spans(), cut.edges[-1]
-    gaps = np.stack([spans[:-1, 1], spans[1:, 0]], axis=1)
-    barred = cut.edges[:-1][cut.is_fault | (cut.state == NOT_ASSESSED)]
-    bridged = (np.diff(gaps)[:, 0] <= tidying.bridge_seconds * sample_rate) & (
-        np.diff(np.searchsorted(barred, gaps))[:, 0] == 0
-    )
-    spans = merge_spans(np.concatenate([spans, gaps[bridged]]))
-    spans = spans + round(tidying.pad_seconds * sample_rate) * np.array([1, -1]) * (
-        spans != [0, end]
-    )
-    return spans[np.diff(spans)[:, 0] >= max(1, tidying.min_seconds * sample_rate)]
+def faults_by_channel(faults: Faults) -> dict[int, Faults]:
+    """Return the faults of each channel that has any."""
+    if not len(faults):
+        return {}
+    channels, *_ = faults.T
+    order = np.argsort(channels, kind="stable")
+    present, firsts = np.unique(channels[order], return_index=True)
+    return dict(zip(present.tolist(), np.split(faults[order], firsts[1:]), strict=True))
 
 
-def expand(cut: Pieces, start: int, stop: int) -> np.ndarray:
-    """Return which of a channel's samples from `start` to `stop` are usable."""
-    first, last = (
-        np.searchsorted(cut.edges, start, side="right") - 1,
-        np.searchsorted(cut.edges, stop),
-    )
-    return np.repeat(
-        cut.state[first:last] == 0, np.diff(cut.edges[first : last + 1].clip(start, stop))
-    )
+def _under_faults(mask: ChannelMask, faults: Faults) -> ChannelMask:
+    """Where faults overlap, the earlier of `STATES` wins: missing, then flat, then clipped."""
+    _, starts, stops, fault_states = faults.T
+    spans = make_spans(starts, stops).clip(mask.edges[0], mask.edges[-1])
+    edges = np.union1d(mask.edges, spans)
+    state = mask.state_at(edges[:-1])
+    for fault_state in sorted(set(fault_states.tolist()), reverse=True):
+        state[covered(edges[:-1], merge_spans(spans[fault_states == fault_state]))] = fault_state
+    is_edge = np.ones(len(edges), bool)
+    is_edge[1:-1] = state[1:] != state[:-1]
+    return ChannelMask(edges[is_edge], state[is_edge[:-1]])

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from biosqi.result.masks import STATES, Pieces, pieces
+from biosqi.result.masks import STATES, ChannelMask
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -28,6 +28,8 @@ COLOURS = {
     "motion": "#D55E00",
     "electrode_pop": "#117733",
     "eye_movement": "#44AA99",
+    "bridged": "#CC6677",
+    "uncorrelated": "#6699CC",
     "not_assessed": "#DDDDDD",
 }
 _ROW_PIXELS = 110
@@ -118,7 +120,7 @@ def timeline_spec(results: Sequence[Verdicts], most_points: int) -> dict[str, An
         budget = max(most_points // len(rows), 100)
         own = [
             _score_trace(result, channel, per_sample, budget),
-            *_state_traces(pieces(result, channel), per_sample, budget // 4),
+            *_state_traces(result.channel_mask(channel), per_sample, budget // 4),
         ]
         for trace in own:
             is_new = "legendgroup" in trace and all(
@@ -143,7 +145,7 @@ def _score_trace(result: Verdicts, channel: int, per_sample: float, budget: int)
     }
 
 
-def _state_traces(cut: Pieces, per_sample: float, budget: int) -> list[dict[str, Any]]:
+def _state_traces(cut: ChannelMask, per_sample: float, budget: int) -> list[dict[str, Any]]:
     edges, state = cut.edges, cut.state
     if np.count_nonzero(np.diff(state)) > budget:
         edges = np.linspace(0, edges[-1], budget + 1)

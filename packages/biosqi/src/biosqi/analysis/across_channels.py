@@ -1,0 +1,183 @@
+"""Finding the electrodes of an EEG cap that are bad beside the others.
+
+Each epoch of five seconds votes, so that a blink or a cough condemns no channel. No electrode
+positions are needed: a channel's neighbours are those that it correlates with best. The criteria
+are those of PREP (Bigdely-Shamlo et al. 2015), with the electrical distance of Tenke and Kayser
+(2001) for bridges; the limits are our own.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from biocore import SignalType
+from biocore.convert.sources import AnyRecording
+from biocore.intervals import runs
+from biocore.parallel import thread_map
+from biocore.units import millivolts_per
+from biosqi.result.bad_channels import MOST_OF_THE_TIME
+from biosqi.result.masks import STATES, make_faults
+from biosqi.result.verdicts import ChannelGroup
+
+LEAST_CHANNELS = 8
+_EPOCH_SECONDS = 5.0
+_LEAST_SECONDS = 2.0
+_LEAST_RATE = 50.0  # Hz
+_EPOCHS_TO_SCREEN = 48
+_LARGEST = 1e100  # beyond this a sample counts as missing: its power would overflow
+_TINY = 1e-300
+
+#: Each reason, with the state that it gives to samples. An earlier one outranks a later one.
+REASONS = {
+    "flat": "flat_line",
+    "bridged": "bridged",
+    "noisy": "muscle_noise",
+    "amplitude": "implausible_amplitude",
+    "uncorrelated": "uncorrelated",
+}
+_GOOD = -1
+
+_SLOW_BAND = (1.0, 15.0)  # Hz
+_FAST_BAND = (15.0, 100.0)
+_N_NEIGHBOURS = 3
+_FLAT_AMPLITUDE = 0.02
+_AMPLITUDE_FACTOR = 3.2
+_NOISY_RATIO = 1.5
+_NOISY_FACTOR = 4.0
+_BRIDGED_DISTANCE = 0.05
+_BRIDGED_CORRELATION = 0.99
+_UNCORRELATED = 0.5
+_CORRELATED_CAP = 0.65
+
+
+class Comparison(NamedTuple):
+    """How each channel stands among the others in one epoch.
+
+    Attributes:
+        to_median: Its slow band's amplitude over the median channel's.
+        to_neighbours: The same over that of its neighbours.
+        fast_to_slow: Its fast band's power, mains aside, over its slow band's.
+        correlation: Its greatest absolute correlation with another channel.
+        distance: The least power of its difference from another channel, over the median's.
+    """
+
+    to_median: np.ndarray
+    to_neighbours: np.ndarray
+    fast_to_slow: np.ndarray
+    correlation: np.ndarray
+    distance: np.ndarray
+
+
+def with_outliers(group: ChannelGroup, recording: AnyRecording, n_jobs: int | None) -> ChannelGroup:
+    """Return `group` with its outliers named, and masked in the epochs where they are such."""
+    if (
+        group.windows.signal_type is not SignalType.EEG
+        or len(group.channels) < LEAST_CHANNELS
+        or recording.duration < _LEAST_SECONDS
+        or recording.sample_rate < _LEAST_RATE
+    ):
+        return group
+    length = min(round(_EPOCH_SECONDS * recording.sample_rate), recording.n_samples)
+    starts = np.arange(recording.n_samples // length) * length
+    gains = _gains([recording.units[channel] for channel in group.channels])
+
+    def vote(start: int) -> np.ndarray:
+        epoch = recording.read(start, start + length)[list(group.channels)]
+        return judge_epoch(epoch, recording.sample_rate, gains)
+
+    # Most long recordings have no outlier, which a few epochs suffice to show.
+    screened = starts[:: max(1, len(starts) // _EPOCHS_TO_SCREEN)]
+    votes = np.array(list(thread_map(vote, screened.tolist(), n_jobs)))
+    if (votes != _GOOD).mean(axis=0).max() <= MOST_OF_THE_TIME / 2:
+        return group
+    if len(screened) < len(starts):
+        votes = np.array(list(thread_map(vote, starts.tolist(), n_jobs)))
+    return _count_votes(group, votes, np.append(starts, recording.n_samples))
+
+
+def judge_epoch(epoch: np.ndarray, sample_rate: float, gains: np.ndarray) -> np.ndarray:
+    """Return each channel's position in `REASONS`, or -1 if it is good or cannot be compared.
+
+    Args:
+        epoch: (channels, samples).
+        sample_rate: Hz.
+        gains: What brings each channel to a common unit.
+    """
+    votes = np.full(len(epoch), _GOOD)
+    is_present = (np.abs(epoch) < _LARGEST).all(axis=1)
+    is_live = is_present & (epoch != epoch[:, :1]).any(axis=1)
+    if is_live.sum() < LEAST_CHANNELS / 2:
+        return votes
+    found = compare_channels(epoch[is_live] * gains[is_live, None], sample_rate)
+    is_close = (found.distance < _BRIDGED_DISTANCE) & (found.correlation > _BRIDGED_CORRELATION)
+    noisy_ratio = max(_NOISY_RATIO, _NOISY_FACTOR * float(np.median(found.fast_to_slow)))
+    is_cap_correlated = np.median(found.correlation) > _CORRELATED_CAP
+    holds = {
+        "flat": found.to_median < _FLAT_AMPLITUDE,
+        "bridged": is_close,
+        "noisy": found.fast_to_slow > noisy_ratio,
+        "amplitude": np.abs(np.log(found.to_neighbours)) > np.log(_AMPLITUDE_FACTOR),
+        "uncorrelated": (found.correlation < _UNCORRELATED) & is_cap_correlated,
+    }
+    votes[is_live] = np.select([holds[reason] for reason in REASONS], range(len(REASONS)), _GOOD)
+    return votes
+
+
+def compare_channels(epoch: np.ndarray, sample_rate: float) -> Comparison:
+    """Measure (channels, samples), all finite and in one unit, against each other."""
+    slow, fast_power = _bands(epoch, sample_rate)
+    covariance = slow @ slow.T
+    power = covariance.diagonal() + _TINY
+    amplitude = np.sqrt(power)
+
+    correlation = np.abs(covariance) / np.outer(amplitude, amplitude)
+    np.fill_diagonal(correlation, 0)
+    neighbours = np.argpartition(-correlation, _N_NEIGHBOURS - 1, axis=1)[:, :_N_NEIGHBOURS]
+
+    difference_power = power[:, None] + power - 2 * covariance
+    np.fill_diagonal(difference_power, np.inf)
+    distance = difference_power.min(axis=1)
+    return Comparison(
+        to_median=amplitude / np.median(amplitude),
+        to_neighbours=amplitude / np.median(amplitude[neighbours], axis=1),
+        fast_to_slow=fast_power / power,
+        correlation=correlation.max(axis=1),
+        distance=distance / max(np.median(distance), 1e-6 * np.median(power)),
+    )
+
+
+def _bands(epoch: np.ndarray, sample_rate: float) -> tuple[np.ndarray, np.ndarray]:
+    """Return each channel's slow band as real Fourier coefficients, and its fast band's power."""
+    # Differences take out the offset and the drift, which would leak into the slow band.
+    spectrum = np.fft.rfft(np.diff(epoch))
+    frequency = np.fft.rfftfreq(epoch.shape[1] - 1, 1 / sample_rate)
+    difference_gain = 2 * np.sin(np.pi * frequency / sample_rate)
+    is_mains = (np.abs(frequency - 50) < 2) | (np.abs(frequency - 60) < 2)
+    is_slow = (frequency >= _SLOW_BAND[0]) & (frequency < _SLOW_BAND[1])
+    is_fast = (frequency >= _FAST_BAND[0]) & (frequency < _FAST_BAND[1]) & ~is_mains
+    slow = spectrum[:, is_slow] / difference_gain[is_slow]
+    fast = spectrum[:, is_fast] / difference_gain[is_fast]
+    return np.hstack([slow.real, slow.imag]), (fast.real**2 + fast.imag**2).sum(axis=1)
+
+
+def _gains(units: list[str | None]) -> np.ndarray:
+    """Return each channel's mV per unit; if any is unknown, they are taken to share one unit."""
+    gains = np.array([millivolts_per(unit) for unit in units], np.float64)
+    return np.ones(len(units)) if np.isnan(gains).any() else gains
+
+
+def _count_votes(group: ChannelGroup, votes: np.ndarray, edges: np.ndarray) -> ChannelGroup:
+    """`votes` are (epochs, channels), and `edges` bound the epochs in samples."""
+    outliers = {}
+    faults = [group.faults]
+    for column in np.flatnonzero((votes != _GOOD).mean(axis=0) > MOST_OF_THE_TIME).tolist():
+        own_votes = votes[:, column]
+        is_bad = own_votes != _GOOD
+        reason = list(REASONS)[np.bincount(own_votes[is_bad]).argmax()]
+        outliers[group.windows.channel_names[column]] = reason
+        # A lone epoch that passes between bad ones does so by chance.
+        padded = np.pad(is_bad, 1, constant_values=True)
+        is_bad |= padded[:-2] & padded[2:]
+        faults.append(make_faults(column, edges[runs(is_bad)], STATES.index(REASONS[reason])))
+    return replace(group, outliers=outliers, faults=np.concatenate(faults))
