@@ -12,6 +12,7 @@ from noise_bank import NoiseBank
 from torch.nn import functional
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
+from ecgen_eval.features.blocks import Block
 from ecgen_eval.features.delineator.inference import find_beats, open_network
 from ecgen_eval.validation.marks import ABSENT
 from ecgen_eval.validation.scoring import match
@@ -166,7 +167,7 @@ def _self_labelled(corpus: dict[str, list[Record]], model: bytes) -> dict[str, l
     network = open_network(model)
 
     def marks_of(signal: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        beats = find_beats(network, signal[None], RATE, 0)
+        beats = find_beats(network, Block(signal[None], RATE))
         return np.vstack([beats.rpeaks, beats.points[[0, 2, 3, 4, 5, 7]]]).T, beats.unbroken
 
     def label(record: Record) -> Record:

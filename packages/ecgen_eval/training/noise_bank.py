@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from biocore.simulation import add_artifact, band_noise, simulate_eeg, simulate_ppg
-from ecgen_eval.features.delineator.conditioning import RATE, band_limit
+from ecgen_eval.features.blocks import RATE, band_limit
 
 _BANK_SECONDS = 600
 

@@ -17,6 +17,7 @@ from fitting import fit
 from noise_bank import NoiseBank
 
 from ecgen_eval.features.beats import P_ON
+from ecgen_eval.features.blocks import Block
 from ecgen_eval.features.delineator.inference import find_beats, open_network
 from ecgen_eval.features.engine.measurement import LEAST_P_SHARE
 from ecgen_eval.validation.marks import consensus
@@ -53,7 +54,7 @@ def score(model: bytes, held_out: dict[str, list[Record]], tallies: dict[str, Ta
     network = open_network(model)
 
     def add(name: str, record: Record, leads: slice, marks: np.ndarray) -> None:
-        beats = find_beats(network, record.signal[None, leads], RATE, 0)
+        beats = find_beats(network, Block(record.signal[None, leads], RATE))
         peaks = np.nanmedian(record.marks[:, :, 0], axis=0)
         unmarked = np.stack([peaks[:-1], peaks[1:]], axis=1)[~record.complete[:-1]]
         tallies[name].add(beats, marks[np.isfinite(marks[:, 0])], RATE, unmarked=unmarked)
@@ -74,7 +75,7 @@ def given_a_pr(model: bytes, records: list[Record]) -> list[bool]:
     """Return whether each fibrillating record has enough P waves for a PR, which none should."""
     network = open_network(model)
     found = (
-        find_beats(network, record.signal[None], RATE, 0)
+        find_beats(network, Block(record.signal[None], RATE))
         for record in records
         if record.fibrillating
     )

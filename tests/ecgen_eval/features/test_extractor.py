@@ -73,7 +73,7 @@ def test_the_two_tables(ecg, twelve):
     lead = beats.query("sample_idx == 0 and lead == 'V2'")
     np.testing.assert_equal(lead.rr_ms.to_numpy(), [*2 * np.diff(lead.r_sample), np.nan])
     assert lead.qt_interval_ms.median() == summary.qt_interval_ms[0]
-    assert beats.groupby("lead").t_amplitude_mv.first().mean() == pytest.approx(
+    assert beats.groupby("lead").t_amplitude_mv.median().mean() == pytest.approx(
         summary.t_amplitude_mv[0]
     )
 

@@ -10,16 +10,17 @@ from ecgen_eval.features import AVAILABLE_FEATURE_GROUPS, RecordingContext
 NAN = np.nan
 
 
-def compute(group, rpeaks, recording=None, **offsets):
+def compute(group, rpeaks, recording=None, classes=None, **offsets):
     """At 1000 Hz; each keyword gives a point's distance from the R peaks."""
     rpeaks = np.array(rpeaks, int)
     recording = np.zeros((1, rpeaks.max(initial=0) + 1000)) if recording is None else recording
     waves = {
         f"ECG_{key}": rpeaks + np.array(offset, float) for key, offset in offsets.items()
     } or None
-    return AVAILABLE_FEATURE_GROUPS[group].compute(
-        RecordingContext(recording, ["II", "V2"][: len(recording)], 1000, 0, rpeaks, waves)
-    )
+    leads = ["II", "V2"][: len(recording)]
+    classes = list(classes or "N" * len(rpeaks))
+    context = RecordingContext(recording, leads, 1000, 0, rpeaks, waves, beat_classes=classes)
+    return AVAILABLE_FEATURE_GROUPS[group].compute(context)
 
 
 def from_rr(intervals):
@@ -79,21 +80,15 @@ def test_hrv():
 
 
 @pytest.mark.parametrize(
-    "fault",
-    [[500, 1100], [600, 850], [1600], [350, 450]],
+    ("fault", "classes"),
+    [([500, 1100], "VN"), ([600, 850], "SN"), ([1600], "N"), ([350, 450], "NN")],
     ids=["ventricular", "atrial", "missed", "extra"],
 )
-def test_one_ectopic_or_missed_beat_leaves_rmssd_at_zero(fault):
-    values = compute("hrv", from_rr([800] * 5 + fault + [800] * 5))
+def test_one_ectopic_or_missed_beat_leaves_rmssd_at_zero(fault, classes):
+    rpeaks = from_rr([800] * 5 + fault + [800] * 5)
+    values = compute("hrv", rpeaks, classes="N" * 6 + classes + "N" * 5)
     assert (values["hrv_rmssd_ms"], values["hrv_sdnn_ms"]) == (0, 0)
     assert 8 <= values["hrv_n_intervals"] <= 10
-
-
-def test_fibrillation_is_not_filtered_into_a_regular_rhythm():
-    rr = np.random.default_rng(0).lognormal(np.log(750), 0.22, 120).round()
-    assert compute("hrv", from_rr(rr))["hrv_rmssd_ms"] == pytest.approx(
-        np.sqrt(np.mean(np.diff(rr) ** 2)), rel=0.03
-    )
 
 
 @pytest.mark.parametrize("t_offset", [{"T_Offsets": 400}, {}])

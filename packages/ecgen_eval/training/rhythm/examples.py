@@ -14,7 +14,7 @@ from ecgen_eval.features.classification.lead_pair import (
     beat_marks,
     pair_leads,
 )
-from ecgen_eval.features.delineator.conditioning import band_limit
+from ecgen_eval.features.blocks import band_limit
 
 _SAME_BEAT_S = 0.15
 _EDGE_S = 0.3  # a beat this near an end may be cut, so neither finding nor missing it is wrong

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ecgen_eval.comparison.ground import Ground
-from ecgen_eval.features.engine import amplitudes as levels
+from ecgen_eval.features.engine import amplitudes
 from ecgen_eval.features.engine.measurement import Measurement
 from ecgen_eval.features.engine.median_beat import beat_times
 
@@ -48,11 +48,11 @@ CLINICAL = {
 PLAUSIBLE = {"hr_bpm": (25, 250), "qrs_duration_ms": (55, 220), "qtc_fridericia_ms": (300, 650)}
 # The lowest of these rows counts. A trace of an R wave turns a Q into an S, so the two are taken together.
 _AMPLITUDES = {
-    "P": ([levels.P], 0.04),
-    "R": ([levels.R], 0.15),
-    "Q or S": ([levels.Q, levels.S], 0.15),
-    "ST": ([levels.ST], 0.04),
-    "T": ([levels.T], 0.08),
+    "P": ([amplitudes.P], 0.04),
+    "R": ([amplitudes.R], 0.15),
+    "Q or S": ([amplitudes.Q, amplitudes.S], 0.15),
+    "ST": ([amplitudes.ST], 0.04),
+    "T": ([amplitudes.T], 0.08),
 }
 _BEAT_PARTS_MS = {(-200, -60): 0.03, (0, 50): 0.1, (50, 100): 0.1, (150, 400): 0.05}
 _BAND_EDGES_HZ = (0.1, 0.6, 3, 8, 15, 25, 40, 70, 150)
@@ -66,7 +66,7 @@ def amplitude_measures(
     milliseconds = np.rint(1000 * beat_times(BEAT_RATE))
     for k, lead in enumerate(batch.lead_names):
         for wave, (rows, margin) in _AMPLITUDES.items():
-            amplitude = batch.lead_levels[:, k, rows].min(axis=1)
+            amplitude = batch.typical_amplitudes[:, k, rows].min(axis=1)
             yield Measure("amplitudes", f"{wave} amplitude in {lead}", "mV", margin), amplitude
         for (start, stop), margin in _BEAT_PARTS_MS.items():
             part = beats[:, k, (milliseconds >= start) & (milliseconds < stop)]

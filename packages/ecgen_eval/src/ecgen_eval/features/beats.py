@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from biocore.errors import InputError
-from biocore.intervals import runs
+
+type Waves = dict[str, np.ndarray]
 
 WAVE_KEYS = (
     "ECG_P_Onsets",
@@ -19,9 +20,15 @@ WAVE_KEYS = (
     "ECG_T_Peaks",
     "ECG_T_Offsets",
 )
-P_ON, P_PEAK, P_OFF, QRS_ON, QRS_OFF, T_ON, T_PEAK, T_OFF = range(8)
-Waves = dict[str, np.ndarray]
-_HARMLESS_GAP_SECONDS = 0.02  # a straight line bridges this much without moving a boundary
+# The same points as the beat table names them: p_onset_sample, p_peak_sample, ...
+POINT_COLUMNS = tuple(
+    key.removeprefix("ECG_").removesuffix("s").lower() + "_sample" for key in WAVE_KEYS
+)
+# The rows of `Beats.points`.
+P_ON, P_PEAK, P_OFF, QRS_ON, QRS_OFF, T_ON, T_PEAK, T_OFF = range(len(WAVE_KEYS))
+P_WAVE = slice(P_ON, P_OFF + 1)
+QRS_COMPLEX = slice(QRS_ON, QRS_OFF + 1)
+T_WAVE = slice(T_ON, T_OFF + 1)
 
 
 @dataclass(frozen=True)
@@ -31,10 +38,12 @@ class Beats:
     Attributes:
         offsets: int64 (N + 1,). Recording `i` owns beats `offsets[i]` to `offsets[i + 1]`.
         rpeaks: int64 (B,). Sample within the recording, strictly increasing there.
-        points: float64 (8, B). Samples in the order of `WAVE_KEYS`; NaN where a wave is absent or cut off.
+        points: float64 (8, B). Samples in the order of `WAVE_KEYS`; NaN where a wave is absent or
+            cut off.
         usable_leads: bool (B, L). Whether the lead shows a readable ECG around the beat.
-        unbroken: bool (B,). Whether the signal is readable up to the next beat, so that the time between them is an
-            RR interval. False for a recording's last beat.
+        unbroken: bool (B,). Whether the signal is readable up to the next beat, so that the time
+            between them is an RR interval. False for a recording's last beat.
+        paced: bool (B,). Whether a pacing spike starts the QRS.
     """
 
     offsets: np.ndarray
@@ -42,35 +51,45 @@ class Beats:
     points: np.ndarray
     usable_leads: np.ndarray
     unbroken: np.ndarray
+    paced: np.ndarray
 
     @classmethod
-    def of_one(cls, rpeaks: Any, waves: Mapping[str, Any] | None, n_leads: int = 1) -> Beats:
+    def of_one(
+        cls, rpeaks: ArrayLike, waves: Mapping[str, ArrayLike] | None, n_leads: int = 1
+    ) -> Beats:
         """Wrap what a backend's `delineate` returns, checking that it keeps the contract."""
-        peaks = np.rint(np.asarray(rpeaks, dtype=np.float64)).astype(np.int64).ravel()
+        positions = np.asarray(rpeaks, dtype=np.float64).ravel()
+        if not np.isfinite(positions).all():
+            raise InputError("rpeaks must be sample numbers; got NaN or infinity")
+        peaks = np.rint(positions).astype(np.int64)
         if (np.diff(peaks) <= 0).any():
             raise InputError("rpeaks must be strictly increasing")
-        points = np.full((len(WAVE_KEYS), len(peaks)), np.nan)
-        for row, key in zip(points, WAVE_KEYS, strict=True):
-            if waves and key in waves:
-                if len(waves[key]) != len(peaks):
-                    raise InputError(f"{key} has {len(waves[key])} entries for {len(peaks)} beats")
-                row[:] = np.asarray(waves[key], dtype=np.float64)
-        points[np.isinf(points)] = np.nan
-        usable, unbroken = (
-            np.ones((len(peaks), n_leads), bool),
-            np.arange(len(peaks)) < len(peaks) - 1,
+        n_beats = len(peaks)
+        return cls(
+            offsets=np.array([0, n_beats]),
+            rpeaks=peaks,
+            points=_stack_points(waves or {}, n_beats),
+            usable_leads=np.ones((n_beats, n_leads), bool),
+            unbroken=np.arange(n_beats) < n_beats - 1,
+            paced=np.zeros(n_beats, bool),
         )
-        return cls(np.array([0, len(peaks)]), peaks, points, usable, unbroken)
+
+    @classmethod
+    def empty(cls, n_recordings: int, n_leads: int) -> Beats:
+        """Return a batch with no beat at all."""
+        no_beats = cls.of_one([], None, n_leads)
+        return replace(no_beats, offsets=np.zeros(n_recordings + 1, np.int64))
 
     @classmethod
     def concatenate(cls, parts: Sequence[Beats]) -> Beats:
         """Put batches one after another."""
         return cls(
-            np.cumsum(np.concatenate([[0], *(part.counts for part in parts)])),
-            np.concatenate([part.rpeaks for part in parts]),
-            np.concatenate([part.points for part in parts], axis=1),
-            np.concatenate([part.usable_leads for part in parts]),
-            np.concatenate([part.unbroken for part in parts]),
+            offsets=np.cumsum(np.concatenate([[0], *(part.counts for part in parts)])),
+            rpeaks=np.concatenate([part.rpeaks for part in parts]),
+            points=np.concatenate([part.points for part in parts], axis=1),
+            usable_leads=np.concatenate([part.usable_leads for part in parts]),
+            unbroken=np.concatenate([part.unbroken for part in parts]),
+            paced=np.concatenate([part.paced for part in parts]),
         )
 
     @property
@@ -81,56 +100,45 @@ class Beats:
     @property
     def record(self) -> np.ndarray:
         """Each beat's recording, (B,)."""
-        return np.repeat(np.arange(len(self.offsets) - 1), self.counts)
+        return np.arange(len(self.offsets) - 1).repeat(self.counts)
+
+    def rows(self, record: int) -> slice:
+        """Return where one recording's beats lie in the columns."""
+        return slice(self.offsets[record], self.offsets[record + 1])
 
     def select(self, kept: np.ndarray) -> Beats:
         """Return the beats where the mask `kept` is True."""
-        offsets = np.concatenate([[0], np.cumsum(kept)])[self.offsets]
+        if kept.all():
+            return self
+        kept_before = np.concatenate([[0], np.cumsum(kept)])
         return Beats(
-            offsets,
-            self.rpeaks[kept],
-            self.points.compress(kept, axis=1),
-            self.usable_leads[kept],
-            self.unbroken[kept],
+            offsets=kept_before[self.offsets],
+            rpeaks=self.rpeaks[kept],
+            points=self.points.compress(kept, axis=1),
+            usable_leads=self.usable_leads[kept],
+            unbroken=self.unbroken[kept],
+            paced=self.paced[kept],
         )
+
+    def shifted(self, samples: int) -> Beats:
+        """Return the beats so many samples later."""
+        return replace(self, rpeaks=self.rpeaks + samples, points=self.points + samples)
 
     def one(self, record: int) -> tuple[np.ndarray, Waves | None]:
         """Return a recording's `rpeaks` and `waves`, as a backend's `delineate` does."""
-        own = slice(self.offsets[record], self.offsets[record + 1])
-        points = self.points[:, own].copy()
-        return self.rpeaks[own].copy(), None if np.isnan(points).all() else dict(
-            zip(WAVE_KEYS, points, strict=True)
-        )
-
-    def respecting_gaps(self, recordings: np.ndarray, fs: float) -> Beats:
-        """Return the beats less what the (N, leads, samples) cannot show where all those leads are missing."""
-        with np.errstate(all="ignore"):
-            suspects = np.flatnonzero(~np.isfinite(recordings[:, 0].sum(axis=1)))
-        if not len(suspects):
-            return self
-        points, unbroken, kept = (
-            self.points.copy(),
-            self.unbroken.copy(),
-            np.ones(len(self.rpeaks), bool),
-        )
-        for record in suspects:
-            own, gaps = (
-                slice(self.offsets[record], self.offsets[record + 1]),
-                runs(~np.isfinite(recordings[record]).any(axis=0)),
-            )
-            peaks, margin = self.rpeaks[own], _HARMLESS_GAP_SECONDS * fs
-            long = gaps[gaps[:, 1] - gaps[:, 0] > margin]
-            unbroken[own][:-1] &= ~_overlaps(peaks[:-1], peaks[1:], gaps)
-            kept[own] = ~_overlaps(peaks, peaks, long)
-            for first, last in ((P_ON, P_OFF), (QRS_ON, QRS_OFF), (T_ON, T_OFF)):
-                wave = points[first : last + 1, own]
-                wave[
-                    :, _overlaps(np.fmin.reduce(wave) - margin, np.fmax.reduce(wave) + margin, long)
-                ] = np.nan
-        return replace(self, points=points, unbroken=unbroken).select(kept)
+        rpeaks = self.rpeaks[self.rows(record)].copy()
+        points = self.points[:, self.rows(record)].copy()
+        if np.isnan(points).all():
+            return rpeaks, None
+        return rpeaks, dict(zip(WAVE_KEYS, points, strict=True))
 
 
-def _overlaps(start: np.ndarray, stop: np.ndarray, gaps: np.ndarray) -> np.ndarray:
-    return np.searchsorted(gaps[:, 0], stop, side="right") > np.searchsorted(
-        gaps[:, 1], start, side="right"
-    )
+def _stack_points(waves: Mapping[str, ArrayLike], n_beats: int) -> np.ndarray:
+    points = np.full((len(WAVE_KEYS), n_beats), np.nan)
+    for row, key in zip(points, WAVE_KEYS, strict=True):
+        if key in waves:
+            samples = np.asarray(waves[key], dtype=np.float64)
+            if samples.shape != (n_beats,):
+                raise InputError(f"{key} has {samples.size} entries for {n_beats} beats")
+            row[:] = np.where(np.isfinite(samples), samples, np.nan)
+    return points

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecgen_eval.features.beats import WAVE_KEYS, Waves
+from ecgen_eval.features.beats import WAVE_KEYS, Beats, Waves
 from ecgen_eval.features.delineation import delineate_recording
 from ecgen_eval.features.groups import RecordingContext
 from ecgen_eval.features.groups.timing import (
@@ -14,8 +14,9 @@ from ecgen_eval.features.groups.timing import (
     Intervals,
     Rhythm,
     interval_ms,
+    rate_measures,
 )
-from ecgen_eval.features.utils import one_lead
+from ecgen_eval.features.utils import one_lead, samples_to_ms
 
 __all__ = [
     "INTERVAL_BOUNDS_MS",
@@ -28,9 +29,9 @@ __all__ = [
 
 def extract_rr_hr(rpeaks: ArrayLike, fs: float) -> dict[str, float]:
     """Return `rr_mean_ms`, `rr_std_ms` and `hr_bpm` from R peaks in samples; NaN under two beats."""
-    return Rhythm().compute(
-        RecordingContext(np.empty((1, 0)), ["lead"], fs, 0, np.asarray(rpeaks), None)
-    )
+    rr_ms = samples_to_ms(np.diff(Beats.of_one(rpeaks, None).rpeaks), fs)
+    measures = rate_measures(rr_ms, np.array([0, len(rr_ms)]))
+    return {name: float(values[0]) for name, values in measures.items()}
 
 
 def beat_intervals(waves: Mapping[str, ArrayLike] | None, fs: float) -> dict[str, np.ndarray]:

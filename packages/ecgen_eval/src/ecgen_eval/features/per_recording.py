@@ -1,18 +1,54 @@
-"""Statistics of each recording's beats in a batch. NaN is left out, and gives NaN only where nothing else is left."""
+"""Statistics of each recording's beats in a batch.
 
-import math
+Recording `i` owns rows `offsets[i]` to `offsets[i + 1]`. NaN is left out, and gives NaN only where
+nothing else is left.
+"""
 
 import numpy as np
 
-from biocore.compiled import kernel
+
+def sums(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """Return each recording's sum of (rows, ...) with no NaN; for booleans, how many are True."""
+    totals = np.zeros((len(offsets) - 1, *values.shape[1:]), np.result_type(values, np.int64))
+    has_rows = offsets[1:] > offsets[:-1]
+    totals[has_rows] = np.add.reduceat(values, offsets[:-1][has_rows], dtype=totals.dtype)
+    return totals
+
+
+def counts(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """Return how many values each recording has."""
+    return sums(~np.isnan(values), offsets)
+
+
+def means(values: np.ndarray, offsets: np.ndarray, ddof: int = 0) -> np.ndarray:
+    """Return each recording's sum over its count less `ddof`."""
+    count = counts(values, offsets)
+    total = sums(np.where(np.isnan(values), 0, values), offsets)
+    return total / np.where(count > ddof, count - ddof, np.nan)
+
+
+def deviations(values: np.ndarray, offsets: np.ndarray, ddof: int) -> np.ndarray:
+    """Return each recording's standard deviation."""
+    centred = values - means(values, offsets).repeat(offsets[1:] - offsets[:-1], axis=0)
+    return np.sqrt(means(centred**2, offsets, ddof))
 
 
 def medians(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """Return the median of the rows `offsets[i]` to `offsets[i + 1]` of float (rows, ...), as (groups, ...)."""
-    columns = np.require(
-        values.reshape(len(values), math.prod(values.shape[1:])), requirements=["C", "W"]
-    )
-    return _medians(columns, offsets).reshape(len(offsets) - 1, *values.shape[1:])
+    """Return each recording's median of float (rows, ...), as float64 (recordings, ...).
+
+    Recordings of similar size are padded to one array and sorted together, because neither
+    `np.nanmedian` nor pandas' `groupby` is quick on thousands of medians of a dozen values.
+    """
+    n_rows = offsets[1:] - offsets[:-1]
+    result = np.full((len(n_rows), *values.shape[1:]), np.nan)
+    size_classes = np.frexp(n_rows)[1]  # powers of two, so that padding at most doubles memory
+    for size_class in set(size_classes.tolist()) - {0}:
+        records = np.flatnonzero(size_classes == size_class)
+        steps = np.arange(n_rows[records].max())
+        padded = values.take(offsets[records, None] + steps, axis=0, mode="clip")
+        padded[steps >= n_rows[records, None]] = np.nan
+        result[records] = _middle(np.moveaxis(padded, 1, -1))
+    return result
 
 
 def median_over_leads(values: np.ndarray) -> np.ndarray:
@@ -20,59 +56,12 @@ def median_over_leads(values: np.ndarray) -> np.ndarray:
     return medians(values, np.array([0, len(values)]))[0]
 
 
-def sums(values: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return each group's sum and count of 1-D values."""
-    known, group = ~np.isnan(values), np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
-    return np.bincount(group[known], values[known], len(offsets) - 1), np.bincount(
-        group[known], minlength=len(offsets) - 1
-    )
-
-
-def means(values: np.ndarray, offsets: np.ndarray, ddof: int = 0) -> np.ndarray:
-    """Return each group's sum over its count less `ddof`."""
-    total, count = sums(values, offsets)
-    return total / np.where(count > ddof, count - ddof, np.nan)
-
-
-def deviations(values: np.ndarray, offsets: np.ndarray, ddof: int) -> np.ndarray:
-    """Return each group's standard deviation."""
-    return np.sqrt(
-        means((values - np.repeat(means(values, offsets), np.diff(offsets))) ** 2, offsets, ddof)
-    )
-
-
-@kernel
-def _medians(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    out, known = np.full((len(offsets) - 1, values.shape[1]), np.nan), np.empty(len(values))
-    for group in range(len(out)):
-        for column in range(values.shape[1]):
-            n = 0
-            for row in range(offsets[group], offsets[group + 1]):
-                known[n] = values[row, column]
-                n += not np.isnan(known[n])
-            if n:
-                upper = lower = _select(known, n, n // 2)
-                if n % 2 == 0:
-                    lower = known[0]
-                    for i in range(n // 2):
-                        lower = max(lower, known[i])
-                out[group, column] = 0.5 * (lower + upper)
-    return out
-
-
-@kernel
-def _select(values: np.ndarray, n: int, k: int) -> float:
-    """Hoare's selection: put the k-th smallest of the first `n` in its place, with no larger one before it."""
-    low, high = 0, n - 1
-    while low < high:
-        pivot, i, j = values[k], low, high
-        while i <= j:
-            while values[i] < pivot:
-                i += 1
-            while values[j] > pivot:
-                j -= 1
-            if i <= j:
-                values[i], values[j] = values[j], values[i]
-                i, j = i + 1, j - 1
-        low, high = i if j < k else low, j if k < i else high
-    return values[k]
+def _middle(padded: np.ndarray) -> np.ndarray:
+    """The median along the last axis."""
+    ranked = np.ascontiguousarray(padded).reshape(-1, padded.shape[-1])
+    ranked.sort()  # NaN goes last
+    n_known = ranked.shape[1] - np.isnan(ranked).sum(axis=1)
+    each = np.arange(len(ranked))
+    lower = ranked[each, (n_known - 1) // 2].astype(np.float64)
+    upper = ranked[each, n_known // 2]
+    return ((lower + upper) / 2).reshape(padded.shape[:-1])

@@ -60,6 +60,11 @@ def one_lead(signal: ArrayLike) -> np.ndarray:
     return values
 
 
+def as_leads(recording: ArrayLike) -> np.ndarray:
+    """Return (leads, samples) or (samples,) as float64 (leads, samples)."""
+    return np.atleast_2d(np.asarray(recording, dtype=np.float64))
+
+
 def is_blank(values: np.ndarray, fs: float) -> bool:
     """Return whether a lead is flat, or has under a second of samples."""
     present = values[np.isfinite(values)]

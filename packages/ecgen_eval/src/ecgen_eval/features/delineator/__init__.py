@@ -1,44 +1,50 @@
-"""The learned delineator: `conditioning` prepares the leads, a network marks them, `decoding` and `peaks` read it."""
+"""The learned delineator.
 
-from functools import cache
-from importlib.resources import files
-from typing import Any
+`conditioning` prepares the leads, a network marks them, and `decoding` and `peaks` read its marks.
+"""
+
+from dataclasses import replace
 
 import numpy as np
 
 from biocore.errors import InputError
 from ecgen_eval.features.beats import Beats
-from ecgen_eval.features.blocks import in_blocks
+from ecgen_eval.features.blocks import Block, Bounds, in_blocks, join_beats, plan_blocks
+from ecgen_eval.features.gaps import blank_wild_samples, find_gaps, respect_gaps
 
 LEAST_RATE = 50.0
+# Under it a QRS comes out too wide (by a third at 50 Hz), so only the beats are reported.
+LEAST_RATE_FOR_WAVES = 90.0
 _LEAST_SECONDS = 1.0
 
 
-def delineate_batch(recordings: np.ndarray, fs: float, primary: int) -> Beats:
-    """Return the beats of (N, leads, samples), on this thread."""
-    from ecgen_eval.features.delineator.inference import find_beats
+def delineate_block(block: Block) -> Beats:
+    """Return the beats of a block, on this thread."""
+    # Imported here, so that the commands that need no network do not wait for ONNX Runtime.
+    from ecgen_eval.features.delineator.inference import find_beats, shipped_network
 
-    if not LEAST_RATE <= fs < np.inf:
-        raise InputError(f"an ECG needs at least {LEAST_RATE:g} Hz; got {fs:g}")
-    if recordings.shape[2] < _LEAST_SECONDS * fs:
-        return Beats.concatenate([Beats.of_one([], None, recordings.shape[1])] * len(recordings))
-    return find_beats(_shipped_network(), recordings, fs, primary).respecting_gaps(recordings, fs)
+    if not LEAST_RATE <= block.fs < np.inf:
+        raise InputError(f"an ECG needs at least {LEAST_RATE:g} Hz; got {block.fs:g}")
+    n_recordings, n_leads, n_samples = block.signal.shape
+    if n_samples < _LEAST_SECONDS * block.fs:
+        return Beats.empty(n_recordings, n_leads)
+    return find_beats(shipped_network(), block)
 
 
 def delineate_one(recording: np.ndarray, fs: float, primary: int) -> Beats:
-    """Return the beats of (leads, samples) of any length, on all cores."""
+    """Return the beats of float64 (leads, samples) of any length, on all cores."""
 
-    def measure(start: int, stop: int) -> tuple[Beats, np.ndarray]:
-        beats = delineate_batch(
-            np.asarray(recording[None, :, start:stop], dtype=np.float64), fs, primary
-        )
-        return beats, beats.rpeaks
+    def measure(bounds: Bounds) -> tuple[Beats, None]:
+        signal = blank_wild_samples(recording[None, :, bounds.first : bounds.last], fs)
+        beats = delineate_block(Block(signal, fs, primary))
+        return respect_gaps(beats, find_gaps(signal), fs), None
 
-    return in_blocks(measure, recording.shape[1], fs, None)[0]
+    stitches = in_blocks(measure, plan_blocks(recording.shape[1], fs), fs, None)
+    return bounded_if_possible(join_beats([stitch.beats for stitch in stitches]), fs)
 
 
-@cache
-def _shipped_network() -> Any:
-    from ecgen_eval.features.delineator.inference import open_network
-
-    return open_network((files("ecgen_eval") / "models" / "delineator.onnx").read_bytes())
+def bounded_if_possible(beats: Beats, fs: float) -> Beats:
+    """Return the beats, without their waves if `fs` Hz is too slow to bound those."""
+    if fs >= LEAST_RATE_FOR_WAVES:
+        return beats
+    return replace(beats, points=np.full_like(beats.points, np.nan))

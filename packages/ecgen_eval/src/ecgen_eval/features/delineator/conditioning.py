@@ -3,20 +3,14 @@
 import numpy as np
 
 from biocore.compiled import kernel
-from biocore.dsp import highpass, resample
+from biocore.dsp import highpass
+from ecgen_eval.features.blocks import RATE
 
-RATE = 125.0
 STRIDE = 32  # the network's input is a whole number of these
-_LOWPASS_HZ = 41.0  # shut by 50 Hz: no mains, and a 100 Hz file looks like a 500 Hz one
 _HIGHPASS_HZ = 0.67
 _BLOCK = 160  # samples, 1.28 s; two neighbours hold a beat even at 25 per minute
 _NEIGHBOURS = 4  # blocks on each side that set the scale
 _LIMIT = 6.0
-
-
-def band_limit(recordings: np.ndarray, fs: float) -> np.ndarray:
-    """Resample (..., samples) to the network's rate."""
-    return resample(recordings, fs, RATE, _LOWPASS_HZ)
 
 
 def condition(leads: np.ndarray) -> np.ndarray:

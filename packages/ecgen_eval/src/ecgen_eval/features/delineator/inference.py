@@ -1,5 +1,8 @@
 """One pass of the network over a batch of recordings."""
 
+from functools import cache
+from importlib.resources import files
+
 import numpy as np
 import onnxruntime
 
@@ -14,7 +17,8 @@ from ecgen_eval.features.beats import (
     T_PEAK,
     Beats,
 )
-from ecgen_eval.features.delineator.conditioning import RATE, band_limit, condition
+from ecgen_eval.features.blocks import RATE, Block
+from ecgen_eval.features.delineator.conditioning import condition
 from ecgen_eval.features.delineator.decoding import TRACK_RATE, decode
 from ecgen_eval.features.delineator.pacing import respect_pacing
 from ecgen_eval.features.delineator.peaks import main_deflections, wave_peaks
@@ -31,11 +35,15 @@ def open_network(model: bytes) -> onnxruntime.InferenceSession:
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
-def find_beats(
-    network: onnxruntime.InferenceSession, recordings: np.ndarray, fs: float, primary: int
-) -> Beats:
-    """Delineate (N, L, samples); `primary` is the lead whose main deflection marks a beat while it is usable."""
-    leads = band_limit(recordings, fs)
+@cache
+def shipped_network() -> onnxruntime.InferenceSession:
+    """Return the network that comes with the package."""
+    return open_network((files("ecgen_eval") / "models" / "delineator.onnx").read_bytes())
+
+
+def find_beats(network: onnxruntime.InferenceSession, block: Block) -> Beats:
+    """Delineate a block."""
+    recordings, fs, primary, leads = block.signal, block.fs, block.primary, block.leads
     tracks, gates = _run(network, leads)
     offsets, points, unbroken = decode(tracks)
     points, unbroken = points[:, : offsets[-1]] * (RATE / TRACK_RATE), unbroken[: offsets[-1]]
@@ -55,7 +63,7 @@ def find_beats(
     points[QRS_ON, points[QRS_ON] <= 0.5] = np.nan  # cut off
     points[QRS_OFF, points[QRS_OFF] >= leads.shape[2] - 1.5] = np.nan
     samples = np.minimum(np.rint(rpeaks * (fs / RATE)).astype(np.int64), recordings.shape[2] - 1)
-    beats = Beats(offsets, samples, points * (fs / RATE), usable, unbroken)
+    beats = Beats(offsets, samples, points * (fs / RATE), usable, unbroken, np.zeros_like(unbroken))
     respect_pacing(np.require(recordings, np.float64, ["C", "W"]), beats, float(fs))
     return beats
 

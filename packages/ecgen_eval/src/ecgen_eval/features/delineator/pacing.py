@@ -36,6 +36,7 @@ def respect_pacing(recordings: np.ndarray, beats: Beats, fs: float) -> None:
         np.bincount(record, plain, len(recordings)) > _LEAST_PACED_SHARE * beats.counts
     )
     paced = np.flatnonzero(plain | (is_paced_record[record] & (sharpness > _SHARPER_IF_PACED)))
+    beats.paced[paced] = True
     onsets = np.maximum(beats.points[QRS_ON, paced], spikes[paced] + _LATENCY_SECONDS * fs)
     beats.points[P_ON : P_OFF + 1, paced], beats.points[QRS_ON, paced] = np.nan, onsets
     beats.rpeaks[paced] = np.where(

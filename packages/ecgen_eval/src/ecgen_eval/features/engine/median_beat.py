@@ -3,27 +3,35 @@
 import numpy as np
 
 from ecgen_eval.features.beats import QRS_ON, Beats
+from ecgen_eval.features.engine.amplitudes import BASELINE_SECONDS
 from ecgen_eval.features.per_recording import medians
 
-BEFORE_SECONDS, AFTER_SECONDS = 0.3, 0.54  # around the QRS onset
-_BASELINE_SECONDS = (-0.04, -0.01)
+# Around the QRS onset.
+BEFORE_SECONDS = 0.3
+AFTER_SECONDS = 0.54
 
 
 def beat_times(rate: float) -> np.ndarray:
-    """Return the median beat's time axis in seconds from the QRS onset."""
+    """Return the median beat's time axis in seconds from the QRS onset, at `rate` Hz."""
     return np.arange(-round(BEFORE_SECONDS * rate), round(AFTER_SECONDS * rate)) / rate
 
 
 def median_beats(recordings: np.ndarray, beats: Beats, fs: float, rate: float) -> np.ndarray:
-    """Return (N, leads, samples of `beat_times(rate)`) with each beat's PR level at 0; NaN where no beat is whole."""
-    times, length = beat_times(rate), recordings.shape[2]
+    """Return the median of the `beats` of (N, leads, samples) at `fs` Hz, with the PR level at 0.
+
+    Returns:
+        (N, leads, samples of `beat_times(rate)`); NaN where no beat is whole.
+    """
+    times = beat_times(rate)
     onsets = beats.points[QRS_ON]
-    whole = beats.select((onsets + times[0] * fs >= 0) & (onsets + times[-1] * fs < length - 1))
+    is_whole = (onsets + times[0] * fs >= 0) & (onsets + times[-1] * fs < recordings.shape[2] - 1)
+    whole = beats.select(is_whole)
     positions = whole.points[QRS_ON][:, None] + times * fs
-    below, record = positions.astype(np.int64), whole.record[:, None]
+    below = positions.astype(np.int64)
+    record = whole.record[:, None]
     left = recordings[record, :, below]  # (beats, samples, leads)
-    cuts = left + (positions - below)[:, :, None] * (recordings[record, :, below + 1] - left)
-    cuts -= cuts[:, (times >= _BASELINE_SECONDS[0]) & (times <= _BASELINE_SECONDS[1])].mean(
-        axis=1, keepdims=True
-    )
+    right = recordings[record, :, below + 1]
+    cuts = left + (positions - below)[:, :, None] * (right - left)
+    earliest, latest = BASELINE_SECONDS
+    cuts -= cuts[:, (times >= earliest) & (times <= latest)].mean(axis=1, keepdims=True)
     return medians(cuts, whole.offsets).swapaxes(1, 2)

@@ -1,133 +1,210 @@
-"""Running a backend over a dataset in bounded pieces, on all cores."""
+"""From samples to a `Measurement`, in bounded blocks and on all cores.
 
-from collections import ChainMap
-from collections.abc import Sequence
+Each block goes through the backend, `describe` and `measure_amplitudes`. Only their small results
+are kept, and `classify` then sees each recording whole.
+"""
+
+import math
 from dataclasses import dataclass
-from itertools import groupby
+from functools import partial
+from itertools import batched, groupby
 
 import numpy as np
 
-from biocore.errors import describe
+from biocore.errors import describe as describe_error
+from biocore.intervals import make_spans
 from biocore.parallel import count_jobs, thread_map
 from ecgen_eval.data.dataset import ECGDataset
 from ecgen_eval.features.backends import DelineationBackend
 from ecgen_eval.features.beats import Beats
-from ecgen_eval.features.blocks import BLOCK_SECONDS, in_blocks
-from ecgen_eval.features.engine.amplitudes import measure_levels
+from ecgen_eval.features.blocks import Block, Bounds, in_blocks, plan_blocks
+from ecgen_eval.features.classification import classify, describe
+from ecgen_eval.features.classification.labels import (
+    SHAPE_SIZE,
+    UNKNOWN_CLASS,
+    EpisodeKind,
+    Episodes,
+)
+from ecgen_eval.features.delineator import bounded_if_possible
+from ecgen_eval.features.engine.amplitudes import N_MEASURES, clear_absent_waves, measure_amplitudes
+from ecgen_eval.features.engine.annotations import Annotation, with_waves_of
+from ecgen_eval.features.engine.findings import Findings, join_findings
 from ecgen_eval.features.engine.measurement import Measurement
+from ecgen_eval.features.engine.reasons import (
+    REASONS,
+    SILENCES,
+    Silence,
+    Why,
+    why_no_beats,
+)
+from ecgen_eval.features.engine.settings import Settings
+from ecgen_eval.features.engine.timeline import respect_episodes
+from ecgen_eval.features.gaps import blank_wild_samples, find_gaps, long_gaps, respect_gaps
 
-_VALUES_PER_BATCH = 1 << 20
-_LEAST_SECONDS = 2.0
-Part = tuple[Beats, np.ndarray, dict[int, str]]
-
-
-@dataclass(frozen=True)
-class Measurer:
-    """A backend at work on one dataset."""
-
-    dataset: ECGDataset
-    backend: DelineationBackend
-    primary: int
-    with_levels: bool
-    n_jobs: int | None
-
-    def __call__(self, records: np.ndarray) -> Measurement:
-        """Measure these recordings. One on which the backend fails gets a problem, and stops no other."""
-        jobs = count_jobs(self.n_jobs) if self.backend.works_in_blocks else 1
-        batches = self._batches(records, jobs)
-        beats, levels, problems = _joined(list(thread_map(self._measure, batches, jobs)))
-        by_position = {
-            k: problems[record] for k, record in enumerate(records.tolist()) if record in problems
-        }
-        return Measurement(
-            beats,
-            levels,
-            self.dataset.lead_names,
-            self.dataset.fs,
-            self.dataset.in_mv[records],
-            by_position,
-        )
-
-    def _batches(self, records: np.ndarray, jobs: int) -> list[np.ndarray]:
-        """Runs of equally long recordings; a long recording is a batch of its own."""
-        batches = []
-        for length, run in groupby(records.tolist(), key=self.dataset.lengths.__getitem__):
-            own, is_long = list(run), length > BLOCK_SECONDS * self.dataset.fs
-            size = (
-                1
-                if is_long
-                else max(
-                    1,
-                    min(
-                        _VALUES_PER_BATCH // max(1, length * self.dataset.n_leads),
-                        -(-len(own) // jobs),
-                    ),
-                )
-            )
-            batches += [np.array(own[start : start + size]) for start in range(0, len(own), size)]
-        return batches
-
-    def _measure(self, records: np.ndarray) -> Part:
-        length, fs, silent = (
-            int(self.dataset.lengths[records[0]]),
-            self.dataset.fs,
-            dict[int, list[str]](),
-        )
-
-        def block(start: int, stop: int) -> tuple[Beats, np.ndarray]:
-            recordings = self.dataset.read(records, start, stop)
-            try:
-                beats = self.backend.delineate_batch(recordings, fs, self.primary)
-            except ImportError, MemoryError:  # no fault of this recording
-                raise
-            except Exception as error:
-                raise _BackendError(describe(error)) from error
-            for k in np.flatnonzero(beats.counts == 0).tolist():
-                silent.setdefault(k, []).append(_why_no_beats(recordings[k], fs))
-            no_levels = np.empty((len(beats.rpeaks), 0, 9), np.float32)
-            return beats, measure_levels(recordings, beats, fs) if self.with_levels else no_levels
-
-        try:
-            beats, levels = (
-                in_blocks(block, length, fs, self.n_jobs)
-                if self.backend.works_in_blocks
-                else block(0, length)
-            )
-        except _BackendError as error:
-            if len(records) > 1:
-                return _joined([self._measure(records[k : k + 1]) for k in range(len(records))])
-            levels = np.empty((0, self.dataset.n_leads * self.with_levels, 9), np.float32)
-            return (
-                Beats.of_one([], None, self.dataset.n_leads),
-                levels,
-                {int(records[0]): f"the backend failed: {error}"},
-            )
-        without_beats = np.flatnonzero(beats.counts == 0).tolist()
-        return (
-            beats,
-            levels,
-            {int(records[k]): min(silent.get(k, ["no beats"])) for k in without_beats},
-        )
+_VALUES_PER_BATCH = 1 << 21
 
 
 class _BackendError(Exception):
     """Tells a backend's failure on a recording from a failure to read the file."""
 
 
-def _joined(parts: Sequence[Part]) -> Part:
-    if len(parts) == 1:
-        return parts[0]
-    beats, levels, problems = zip(*parts, strict=True)
-    return Beats.concatenate(beats), np.concatenate(levels), dict(ChainMap(*problems))
+@dataclass(frozen=True)
+class Pipeline:
+    """A backend at work on one dataset.
 
+    Attributes:
+        dataset: The recordings.
+        backend: Finds their beats and waves.
+        primary: The position of the lead for intervals.
+        settings: The user's other choices.
+        n_jobs: Cores to use.
+    """
 
-def _why_no_beats(recording: np.ndarray, fs: float) -> str:
-    present = np.isfinite(recording)
-    if present.size and not present.any():
-        return "the signal is missing"
-    if present.any(axis=0).sum() < _LEAST_SECONDS * fs:
-        return "too short"
-    is_flat = (
-        np.fmin.reduce(recording, axis=1) == np.fmax.reduce(recording, axis=1)
-    ) | ~present.any(axis=1)
-    return "the signal is flat" if is_flat.all() else "no beats found: too noisy, or not an ECG"
+    dataset: ECGDataset
+    backend: DelineationBackend
+    primary: int
+    settings: Settings
+    n_jobs: int | None = None
+
+    @property
+    def human_fs(self) -> float:
+        """The sampling rate at which the recordings look like a person's."""
+        return self.dataset.fs / self.settings.pace
+
+    def measure(self, records: np.ndarray) -> Measurement:
+        """Measure the recordings at these positions. One on which the backend fails stops no other."""
+        jobs = count_jobs(self.n_jobs) if self.backend.works_in_blocks else 1
+        parts = thread_map(self._measure_batch, self._batches(records, jobs), jobs)
+        return Measurement.concatenate(list(parts))
+
+    def read(self, records: np.ndarray, first: int, last: int) -> np.ndarray:
+        """Return (records, leads, samples `first` to `last`), with NaN for what is left out."""
+        return blank_wild_samples(self.dataset.read(records, first, last), self.human_fs)
+
+    def _batches(self, records: np.ndarray, jobs: int) -> list[np.ndarray]:
+        """Runs of equally long recordings, shared evenly among the cores.
+
+        A long recording goes alone, as does each one if there are annotations.
+        """
+        batches: list[np.ndarray] = []
+        for length, run in groupby(records.tolist(), key=self.dataset.lengths.__getitem__):
+            members = list(run)
+            n_values = len(members) * length * self.dataset.n_leads
+            n_batches = jobs * max(1, math.ceil(n_values / _VALUES_PER_BATCH / jobs))
+            size = math.ceil(len(members) / n_batches)
+            if self.settings.annotation_of or len(plan_blocks(length, self.human_fs)) > 1:
+                size = 1
+            batches += map(np.array, batched(members, size, strict=False))
+        return batches
+
+    def _measure_batch(self, records: np.ndarray) -> Measurement:
+        fs = self.human_fs
+        length = int(self.dataset.lengths[records[0]])
+        blocks = [Bounds(0, 0, length, length)]
+        if self.backend.works_in_blocks:
+            blocks = plan_blocks(length, fs)
+        annotation = None
+        if self.settings.annotation_of:
+            annotation = self.settings.annotation_of(self.dataset, int(records[0]))
+        examine = partial(self._examine, records, annotation)
+        try:
+            findings = join_findings(in_blocks(examine, blocks, fs, self.n_jobs), fs)
+        except _BackendError as error:
+            if len(records) == 1:
+                return self._failed(records, f"the backend failed: {error}")
+            one_by_one = map(self._measure_batch, np.split(records, len(records)))
+            return Measurement.concatenate(list(one_by_one))
+        return self._conclude(records, annotation, findings)
+
+    def _examine(
+        self, records: np.ndarray, annotation: Annotation | None, bounds: Bounds
+    ) -> tuple[Beats, Findings]:
+        """All the work that needs the samples."""
+        fs = self.human_fs
+        signal = self.read(records, bounds.first, bounds.last)
+        block = Block(signal, fs, self.primary, self.dataset.lead_names)
+        if annotation is None:
+            beats = self._delineate(block)
+        else:
+            beats = annotation.between(bounds.first, bounds.last, self.dataset.n_leads)
+            if annotation.needs_waves:
+                beats = with_waves_of(self._delineate(block), beats, fs)
+        gaps = find_gaps(signal if self.backend.judges_signal else signal[:, [self.primary]])
+        descriptors = describe(block, respect_gaps(beats, gaps, fs), self._trusts_beats(annotation))
+        beats = descriptors.beats
+        silences = [
+            Silence.NO_ECG if n_beats else why_no_beats(recording, fs)
+            for recording, n_beats in zip(signal, beats.counts, strict=True)
+        ]
+        return beats, Findings(descriptors, measure_amplitudes(signal, beats, fs), gaps, silences)
+
+    def _trusts_beats(self, annotation: Annotation | None) -> bool:
+        return annotation is not None or not self.backend.judges_signal
+
+    def _delineate(self, block: Block) -> Beats:
+        try:
+            return self.backend.delineate_block(block)
+        except ImportError, MemoryError:  # no fault of this recording
+            raise
+        except Exception as error:
+            raise _BackendError(describe_error(error)) from error
+
+    def _conclude(
+        self, records: np.ndarray, annotation: Annotation | None, findings: Findings
+    ) -> Measurement:
+        """Classify whole recordings, and keep the beats and waves that their rhythm allows."""
+        fs = self.human_fs
+        beats = findings.descriptors.beats
+        lengths = self.dataset.lengths[records]
+        known_classes = np.full(len(beats.rpeaks), UNKNOWN_CLASS, np.uint8)
+        if annotation:
+            known_classes = annotation.classes_at(beats.rpeaks)
+        verdict = classify(
+            findings.descriptors,
+            fs,
+            int(lengths[0]),
+            [long_gaps(spans, fs) for spans in findings.gaps],
+            self._trusts_beats(annotation),
+            known_classes,
+        )
+        beats = respect_episodes(beats.select(verdict.kept), verdict.episodes, findings.gaps)
+        if annotation is None or annotation.needs_waves:
+            beats = bounded_if_possible(beats, fs)
+        measurement = Measurement(
+            beats=beats,
+            classes=verdict.beat_class[verdict.kept],
+            confidence=verdict.confidence[verdict.kept],
+            shapes=verdict.shapes[verdict.kept],
+            amplitudes=clear_absent_waves(findings.amplitudes[verdict.kept], beats),
+            episodes=verdict.episodes,
+            extents=make_spans(np.zeros_like(lengths), lengths),
+            in_mv=self.dataset.in_mv[records],
+            lead_names=self.dataset.lead_names,
+            fs=self.dataset.fs,
+            pace=self.settings.pace,
+        )
+        for record in np.flatnonzero(beats.counts == 0).tolist():
+            problem = SILENCES[findings.silences[record]]
+            if measurement.episode_seconds[record, EpisodeKind.VENTRICULAR_FIBRILLATION]:
+                problem = REASONS[Why.VENTRICULAR_FIBRILLATION]
+            measurement.problems[record] = problem
+        return measurement
+
+    def _failed(self, records: np.ndarray, problem: str) -> Measurement:
+        """One recording that is unreadable throughout."""
+        extents = make_spans([0], self.dataset.lengths[records])
+        kind = np.array([EpisodeKind.UNREADABLE], np.uint8)
+        return Measurement(
+            beats=Beats.empty(1, self.dataset.n_leads),
+            classes=np.empty(0, np.uint8),
+            confidence=np.empty(0, np.float32),
+            shapes=np.empty((0, SHAPE_SIZE), np.float16),
+            amplitudes=np.empty((0, self.dataset.n_leads, N_MEASURES), np.float32),
+            episodes=Episodes(np.zeros(1, np.int64), kind, extents, np.ones(1, np.float32)),
+            extents=extents,
+            in_mv=self.dataset.in_mv[records],
+            lead_names=self.dataset.lead_names,
+            fs=self.dataset.fs,
+            pace=self.settings.pace,
+            problems={0: problem},
+        )

@@ -3,17 +3,18 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ecgen_eval.data.dataset import ECGDataset
+from ecgen_eval.features.backends import NativeBackend
 from ecgen_eval.features.beats import Beats, Waves
-from ecgen_eval.features.engine.amplitudes import measure_levels
+from ecgen_eval.features.engine.annotations import Annotation
 from ecgen_eval.features.engine.measurement import Measurement
-
-Summary = dict[
-    str, tuple[np.ndarray, Any]
-]  # per column: (N,) values, and a `Why` for where they are NaN
+from ecgen_eval.features.engine.pipeline import Pipeline
+from ecgen_eval.features.engine.settings import Settings
+from ecgen_eval.features.utils import as_leads
 
 
 @dataclass
@@ -28,6 +29,12 @@ class RecordingContext:
         rpeaks: Samples.
         waves: As `DelineationBackend.delineate` returns them.
         cache: Shared by the groups while they work on this recording.
+        beat_classes: A letter per beat: N, S, V, F or Q. A built-in group finds them if `None`.
+        species: Whose heart it is.
+
+    >>> context = RecordingContext(np.zeros((1, 900)), ["II"], 300, 0, np.array([150, 450]), None)
+    >>> context.n_beats, context.primary_signal.shape
+    (2, (900,))
     """
 
     recording: np.ndarray
@@ -37,6 +44,8 @@ class RecordingContext:
     rpeaks: np.ndarray
     waves: Waves | None
     cache: dict[Any, Any] = field(default_factory=dict)
+    beat_classes: np.ndarray | None = None
+    species: str = "human"
 
     @property
     def primary_signal(self) -> np.ndarray:
@@ -50,7 +59,22 @@ class RecordingContext:
 
 
 class FeatureGroup:
-    """Features that are computed together. Subclass it, set the attributes and implement `compute`."""
+    """Features that are computed together. Subclass it, set the attributes and write `compute`.
+
+    Attributes:
+        name: Its name in the registry.
+        columns: The keys that `compute` returns.
+        description: One line.
+
+    >>> class Count(FeatureGroup):
+    ...     name = "count"
+    ...     columns = ("beats",)
+    ...
+    ...     def compute(self, ctx):
+    ...         return {"beats": ctx.n_beats}
+    >>> Count().compute(RecordingContext(np.zeros((1, 900)), ["II"], 300, 0, [150, 450], None))
+    {'beats': 2}
+    """
 
     name: str = ""
     columns: Sequence[str] = ()
@@ -70,7 +94,17 @@ class FeatureGroup:
 
 
 class FunctionFeatureGroup(FeatureGroup):
-    """A group made from `func(ctx) -> {column: value}`. The description defaults to the docstring's first line."""
+    """A group made from a function.
+
+    Args:
+        name: The group's name.
+        func: Takes a `RecordingContext` and returns {column: value}.
+        columns: The keys that it returns.
+        description: One line; by default the first of the function's docstring.
+
+    >>> FunctionFeatureGroup("count", lambda ctx: {"beats": ctx.n_beats}, "beats").columns
+    ('beats',)
+    """
 
     def __init__(
         self,
@@ -79,62 +113,71 @@ class FunctionFeatureGroup(FeatureGroup):
         columns: Iterable[str] | None = None,
         description: str = "",
     ) -> None:
-        self.name, self.func, self.columns = (
-            name,
-            func,
-            (columns,) if isinstance(columns, str) else tuple(columns or ()),
-        )
-        self.description = (
-            description or (inspect.getdoc(getattr(func, "func", func)) or "").partition("\n")[0]
-        )
+        self.name = name
+        self.func = func
+        self.columns = (columns,) if isinstance(columns, str) else tuple(columns or ())
+        docstring = inspect.getdoc(without_partial(func)) or ""
+        self.description = description or docstring.partition("\n")[0]
 
     def compute(self, ctx: RecordingContext) -> Mapping[str, float]:
         """Call the function."""
         return self.func(ctx)
 
 
+def without_partial(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Return the function inside a `functools.partial`, or else the function itself."""
+    return getattr(function, "func", function)
+
+
+class Column(NamedTuple):
+    """A summary column: a value per recording, and one `Why` or one each for where it is NaN."""
+
+    values: np.ndarray
+    why: int | np.ndarray
+
+
+type Summary = dict[str, Column]
+
+
 class BatchGroup(FeatureGroup):
     """A built-in group, computed for many recordings at once. One recording is a batch of one."""
-
-    needs_levels = False
 
     def summarise(self, batch: Measurement) -> Summary:
         """Return the summary columns."""
         raise NotImplementedError
 
     def beat_columns(self, batch: Measurement) -> dict[str, np.ndarray]:
-        """Return (beats,) arrays."""
-        return {}
-
-    def lead_columns(self, batch: Measurement) -> dict[str, np.ndarray]:
-        """Return (N, leads) arrays."""
+        """Return each beat's own values, as (beats,) or (beats, leads)."""
         return {}
 
     def compute(self, ctx: RecordingContext) -> dict[str, float]:
         """See `FeatureGroup.compute`."""
-        return {
-            column: float(values[0])
-            for column, (values, _) in self.summarise(_batch_of_one(ctx)).items()
-        }
+        summary = self.summarise(_measure(ctx))
+        return {name: float(column.values[0]) for name, column in summary.items()}
 
     def per_beat(self, ctx: RecordingContext) -> dict[str, np.ndarray]:
         """See `FeatureGroup.per_beat`."""
-        return self.beat_columns(_batch_of_one(ctx))
+        batch = _measure(ctx)
+        was_measured = np.isin(np.rint(ctx.rpeaks), batch.beats.rpeaks)  # not inside a gap
+        columns = {}
+        for name, values in self.beat_columns(batch).items():
+            if values.ndim == 1:
+                columns[name] = np.full(ctx.n_beats, np.nan)
+                columns[name][was_measured] = values
+        return columns
 
     def per_lead(self, ctx: RecordingContext) -> dict[str, np.ndarray]:
-        """See `FeatureGroup.per_lead`."""
-        return {
-            column: values[0] for column, values in self.lead_columns(_batch_of_one(ctx)).items()
-        }
+        """Return each lead's median over the dominant beats."""
+        batch = _measure(ctx)
+        columns = self.beat_columns(batch).items()
+        return {name: batch.typical(values)[0] for name, values in columns if values.ndim == 2}
 
 
-def _batch_of_one(ctx: RecordingContext) -> Measurement:
-    recordings = np.require(np.atleast_2d(ctx.recording)[None], np.float64, ["C", "W"])
-    beats = Beats.of_one(ctx.rpeaks, ctx.waves, recordings.shape[1])
-    if len((readable := beats.respecting_gaps(recordings, ctx.fs)).rpeaks) == ctx.n_beats:
-        beats = readable
-    else:  # the caller's beats stand, even inside a gap, but no interval touches one
-        beats.unbroken[:] = np.isin(beats.rpeaks, readable.rpeaks[readable.unbroken])
-    return Measurement(
-        beats, measure_levels(recordings, beats, ctx.fs), ctx.lead_names, ctx.fs, np.ones(1, bool)
-    )
+def _measure(ctx: RecordingContext) -> Measurement:
+    """Measure the recording at the context's beats and waves."""
+    dataset = ECGDataset(as_leads(ctx.recording)[None], ctx.lead_names, ctx.fs)
+    beats = Beats.of_one(ctx.rpeaks, ctx.waves)
+    annotation = Annotation.of(beats, ctx.beat_classes, needs_waves=False)
+    settings = Settings(ctx.species, annotation_of=lambda *_: annotation)
+    pipeline = Pipeline(dataset, NativeBackend(), ctx.primary_lead_idx, settings)
+    return pipeline.measure(np.zeros(1, np.int64))

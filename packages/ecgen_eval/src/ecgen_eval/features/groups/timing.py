@@ -3,9 +3,10 @@
 import numpy as np
 
 from ecgen_eval.features.beats import P_OFF, P_ON, QRS_OFF, QRS_ON, T_OFF
-from ecgen_eval.features.engine.measurement import Measurement, Why
-from ecgen_eval.features.groups.base import BatchGroup, Summary
-from ecgen_eval.features.per_recording import deviations, means, medians, sums
+from ecgen_eval.features.engine.measurement import Measurement
+from ecgen_eval.features.engine.reasons import Why
+from ecgen_eval.features.groups.base import BatchGroup, Column, Summary
+from ecgen_eval.features.per_recording import deviations, means
 
 INTERVAL_BOUNDS_MS = {
     "pr_interval_ms": (60, 400),
@@ -21,42 +22,53 @@ INTERVAL_POINTS = {
 }
 
 
-def interval_ms(column: str, start: np.ndarray, stop: np.ndarray, fs: float) -> np.ndarray:
-    """Return an interval per beat from its two points in samples; NaN outside `INTERVAL_BOUNDS_MS`."""
-    length, (low, high) = (stop - start) * 1000.0 / fs, INTERVAL_BOUNDS_MS[column]
-    return np.where((length >= low) & (length <= high), length, np.nan)
+def rate_measures(rr_ms: np.ndarray, offsets: np.ndarray) -> dict[str, np.ndarray]:
+    """Return each recording's mean and population SD of RR, and the rate from that mean."""
+    mean = means(rr_ms, offsets)
+    return {
+        "rr_mean_ms": mean,
+        "rr_std_ms": deviations(rr_ms, offsets, ddof=0),
+        "hr_bpm": 60_000 / mean,
+    }
+
+
+def interval_ms(
+    column: str, start: np.ndarray, stop: np.ndarray, fs: float, pace: float = 1.0
+) -> np.ndarray:
+    """Return an interval per beat from its two points in samples; NaN where it is implausible."""
+    length = (stop - start) * 1000.0 / fs
+    shortest, longest = INTERVAL_BOUNDS_MS[column]
+    return np.where((length >= shortest / pace) & (length <= longest / pace), length, np.nan)
 
 
 def beat_interval(batch: Measurement, column: str) -> np.ndarray:
     """Return one interval for every beat of a batch."""
     start, stop = INTERVAL_POINTS[column]
-    return interval_ms(column, batch.beats.points[start], batch.beats.points[stop], batch.fs)
+    points = batch.beats.points
+    return interval_ms(column, points[start], points[stop], batch.fs, batch.pace)
 
 
-def _median_interval(batch: Measurement, column: str) -> tuple[np.ndarray, np.ndarray]:
-    (start, stop), offsets = INTERVAL_POINTS[column], batch.beats.offsets
-    found = sums(batch.beats.points[stop] - batch.beats.points[start], offsets)[1] > 0
-    values, why = (
-        medians(beat_interval(batch, column), offsets),
-        np.where(found, Why.IMPLAUSIBLE, Why.NO_BOUNDS),
-    )
+def _typical_interval(batch: Measurement, column: str) -> Column:
+    start, stop = INTERVAL_POINTS[column]
+    is_bounded = np.isfinite(batch.beats.points[stop] - batch.beats.points[start])
+    values = batch.typical(beat_interval(batch, column))
+    why = np.where(batch.count_dominant(is_bounded) > 0, Why.IMPLAUSIBLE, batch.why_no_bounds)
     if start != P_ON:
-        return values, why
-    return np.where(batch.why_no_p, np.nan, values), np.where(batch.why_no_p, batch.why_no_p, why)
+        return Column(values, why)
+    has_p = batch.why_no_p == Why.MEASURED
+    return Column(np.where(has_p, values, np.nan), np.where(has_p, why, batch.why_no_p))
 
 
-def _qt_and_rr(batch: Measurement) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The median QT in ms, the mean RR in s, and why a QTc would be NaN."""
-    qt, why = _median_interval(batch, "qt_interval_ms")
-    return (
-        qt,
-        means(batch.rr_ms, batch.beats.offsets) / 1000,
-        np.where(np.isnan(qt), why, Why.FEW_BEATS),
-    )
+def _mean_rr_seconds(batch: Measurement) -> np.ndarray:
+    return means(batch.rr_ms, batch.beats.offsets) / 1000
+
+
+def _why_no_qtc(qt: Column) -> np.ndarray:
+    return np.where(np.isnan(qt.values), qt.why, Why.FEW_BEATS)
 
 
 class Rhythm(BatchGroup):
-    """The mean and population SD of all RR intervals, and the rate from that mean."""
+    """The mean and population SD of all RR intervals, pauses included, and the rate."""
 
     name = "rhythm"
     columns = ("rr_mean_ms", "rr_std_ms", "hr_bpm")
@@ -64,17 +76,12 @@ class Rhythm(BatchGroup):
 
     def summarise(self, batch: Measurement) -> Summary:
         """See `BatchGroup.summarise`."""
-        rr, offsets = batch.rr_ms, batch.beats.offsets
-        mean = means(rr, offsets)
-        values = mean, deviations(rr, offsets, 0), 60_000 / mean
-        return {
-            column: (value, Why.FEW_BEATS)
-            for column, value in zip(self.columns, values, strict=True)
-        }
+        measures = rate_measures(batch.rr_ms, batch.beats.offsets)
+        return {name: Column(values, Why.FEW_BEATS) for name, values in measures.items()}
 
 
 class Intervals(BatchGroup):
-    """Medians over the beats at which an interval is plausible."""
+    """Medians over the dominant beats at which an interval is plausible."""
 
     name = "intervals"
     columns = (
@@ -88,17 +95,15 @@ class Intervals(BatchGroup):
 
     def summarise(self, batch: Measurement) -> Summary:
         """See `BatchGroup.summarise`."""
-        qt, rr, why = _qt_and_rr(batch)
-        return {
-            column: _median_interval(batch, column)
-            if column in INTERVAL_POINTS
-            else (qt / np.sqrt(rr), why)
-            for column in self.columns
-        }
+        summary = {name: _typical_interval(batch, name) for name in INTERVAL_POINTS}
+        qt = summary["qt_interval_ms"]
+        bazett = qt.values / np.sqrt(_mean_rr_seconds(batch))
+        summary["qtc_bazett_ms"] = Column(bazett, _why_no_qtc(qt))
+        return {name: summary[name] for name in Intervals.columns}
 
     def beat_columns(self, batch: Measurement) -> dict[str, np.ndarray]:
         """See `BatchGroup.beat_columns`."""
-        return {column: beat_interval(batch, column) for column in INTERVAL_POINTS}
+        return {name: beat_interval(batch, name) for name in INTERVAL_POINTS}
 
 
 class CorrectedQT(BatchGroup):
@@ -110,6 +115,11 @@ class CorrectedQT(BatchGroup):
 
     def summarise(self, batch: Measurement) -> Summary:
         """See `BatchGroup.summarise`."""
-        qt, rr, why = _qt_and_rr(batch)
-        values = qt / np.cbrt(rr), qt + 154 * (1 - rr), qt + 1.75 * (60 / rr - 60)
-        return {column: (value, why) for column, value in zip(self.columns, values, strict=True)}
+        qt = _typical_interval(batch, "qt_interval_ms")
+        rr = _mean_rr_seconds(batch)
+        why = _why_no_qtc(qt)
+        return {
+            "qtc_fridericia_ms": Column(qt.values / np.cbrt(rr), why),
+            "qtc_framingham_ms": Column(qt.values + 154 * (1 - rr), why),
+            "qtc_hodges_ms": Column(qt.values + 1.75 * (60 / rr - 60), why),
+        }
