@@ -136,3 +136,22 @@ def test_labels_by_name_by_order_and_from_ptb_xl():
     assert load_labels("named.csv", dataset).tolist() == ["", "AF"]
     assert load_labels("ordered.csv", dataset, "Sex").tolist() == ["f", "m"]
     assert load_labels("ptbxl_database.csv", dataset).tolist() == ["MI", ""]
+
+
+def test_labels_in_order_are_cut_like_the_recordings_and_may_be_multi_hot():
+    dataset = ECGDataset(DATA[:2], LEADS, 100)
+    Path("a.csv").write_text("label,AF,LBBB\nx,1,0\ny,1,1\nz,0,0\n")
+    np.save("a.npy", np.eye(3))
+    assert load_labels("a.csv", dataset, max_samples=2).tolist() == ["x", "y"]
+    assert load_labels("a.npy", dataset, max_samples=2).shape == (2, 3)
+    flags = load_labels("a.csv", dataset, ["AF", "LBBB"], max_samples=2)
+    assert flags.to_dict("list") == {"AF": [True, True], "LBBB": [False, True]}
+    with pytest.raises(ValueError, match="3 rows for the 2 recordings"):
+        load_labels("a.csv", dataset)
+
+
+def test_each_recording_knows_its_file(write_wfdb):
+    for name in "ab":
+        write_wfdb(f"in/{name}", DATA[0], 100, LEADS)
+    assert load_ecg("in").take([1]).select_leads("II").record_path(0) == Path("in/b.hea")
+    assert ECGDataset(DATA, LEADS, 100).record_path(0) is None

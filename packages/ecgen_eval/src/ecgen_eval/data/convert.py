@@ -154,5 +154,6 @@ def _relabelled(dataset: ECGDataset, options: LoadOptions) -> ECGDataset:
         changes["data"] = LazyRecords(dataset.data.shape, lambda *at: gain * dataset.read(*at))
         changes["lengths"] = dataset.lengths.copy()
         changes["in_mv"] = True
+        changes["assumed_unit"] = options.unit
     relabelled = replace(dataset, **changes) if changes else dataset
     return relabelled.select_leads(options.channels) if options.channels else relabelled

@@ -36,6 +36,9 @@ class ECGDataset:
         in_mv: Per recording, False if its file states a unit that is no voltage.
         start_times: Per recording, the clock time of its first sample or `None`. It is a
             `datetime`, or a `time` where the file gives no date.
+        paths: Per recording, its file or `None`.
+        assumed_unit: The unit that the source's numbers were taken to have, for want of its own
+            word; `None` if it states one.
 
     >>> dataset = ECGDataset(np.zeros((5, 2, 1000)), ["I", "II"], fs=100)
     >>> dataset.n_samples, dataset.duration_sec, dataset.select_leads(["ii"]).data.shape
@@ -52,6 +55,8 @@ class ECGDataset:
     in_mv: Any = True
     _: KW_ONLY
     start_times: Sequence[Any] = field(default=(), repr=False)
+    paths: Sequence[Any] = field(default=(), repr=False)
+    assumed_unit: str | None = field(default="mV", repr=False)
     # `dataclasses.replace` hands this on with the rest, which shows what has gone stale.
     _described: _Described | None = field(default=None, repr=False)
 
@@ -137,14 +142,19 @@ class ECGDataset:
             lengths=self.lengths[records],
             in_mv=self.in_mv[records],
             start_times=[self.start_times[k] for k in records],
+            paths=[self.paths[k] for k in records],
         )
 
     def record_name(self, index: int) -> str:
         """Return a recording's file name, or else its position."""
         return self.file_names[index] if self.file_names else str(index)
 
+    def record_path(self, index: int) -> Path | None:
+        """Return the file that a recording was read from, if any."""
+        return Path(self.paths[index]) if self.paths[index] else None
+
     def _describe_records(self) -> None:
-        """Give every recording its length, unit flag and start time."""
+        """Give every recording its length, unit flag, start time and path."""
         if self._described and self._described.data is not self.data:
             self._drop_stale(self._described)
         if self.lengths is None:
@@ -158,6 +168,8 @@ class ECGDataset:
         self.in_mv = self._per_record("in_mv", self.in_mv, bool)
         self.start_times = list(self.start_times) or [None] * self.n_samples
         self._check_count("start_times", self.start_times)
+        self.paths = list(self.paths) or [None] * self.n_samples
+        self._check_count("paths", self.paths)
         self._described = _Described(self.data, self.lengths)
 
     def _drop_stale(self, old: _Described) -> None:
@@ -168,6 +180,8 @@ class ECGDataset:
             self.in_mv = np.all(self.in_mv)
         if len(self.start_times) != self.n_samples:
             self.start_times = ()
+        if len(self.paths) != self.n_samples:
+            self.paths = ()
 
     def _lengths_before_padding(self) -> list[int]:
         present = (np.isfinite(record).any(axis=0) for record in self.data)

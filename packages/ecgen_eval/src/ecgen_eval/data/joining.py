@@ -45,6 +45,8 @@ def join(parts: Sequence[ECGDataset]) -> ECGDataset:
         lengths=np.concatenate(lengths),
         in_mv=np.concatenate([part.in_mv for part in parts]),
         start_times=[start for part in parts for start in part.start_times],
+        paths=[path for part in parts for path in part.paths],
+        assumed_unit=parts[0].assumed_unit,
     )
 
 

@@ -11,6 +11,7 @@ from biocore.errors import InputError
 from biocore.io.arrays import SignalArray
 from biocore.leads import STANDARD_LEADS
 from biocore.types import SignalType, guess_type
+from biocore.units import millivolts_per
 from ecgen_eval.data import leads
 from ecgen_eval.data.dataset import ECGDataset
 from ecgen_eval.data.lazy import LazyRecords, ReadRecords, as_slice
@@ -48,9 +49,16 @@ class StoredLeads:
 
         lead_names = STANDARD_LEADS if lacks_derived else names
         data = LazyRecords((self.n_records, len(lead_names), self.n_timepoints), read)
-        start_times = [self.start_time] * self.n_records
+        states_unit = all(millivolts_per(lead.unit) for lead in self.leads)
         return ECGDataset(
-            data, lead_names, self.fs, in_mv=in_mv, start_times=start_times, **description
+            data,
+            lead_names,
+            self.fs,
+            in_mv=in_mv,
+            start_times=[self.start_time] * self.n_records,
+            paths=[description.get("source_path")] * self.n_records,
+            assumed_unit=None if states_unit else default_unit or "mV",
+            **description,
         )
 
     def _first_records(self) -> np.ndarray:
