@@ -1,7 +1,7 @@
-"""Scoring files: every channel at its own rate with its own type's model, for one file or a million."""
+"""Scoring files: every channel at its own rate with its own type's model, for any number of them."""
 
-import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import json
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -9,17 +9,19 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from biocore import LazyRecording, SignalType, find_recordings, open_recordings
+from biocore import LazyRecording, SignalType, open_recordings
 from biocore.errors import InputError
-from biocore.jobs.runner import run_job
-from biocore.jobs.tasks import File, Outcome
+from biocore.io.discovery import Paths, survey
+from biocore.jobs.runner import run_job, with_warnings
+from biocore.jobs.tasks import File, Outcome, files_of, is_alone
 from biosqi.analysis import analyze
 from biosqi.profiles import get_profile
 from biosqi.result import AnalysisResult
 from biosqi.result.tables import summary_frame, summary_rows, window_frame
-from biosqi.saving import to_json
+from biosqi.saving import to_dict
 
-Tabulate = Callable[[Sequence[AnalysisResult]], pd.DataFrame]
+type Tabulate = Callable[[Sequence[AnalysisResult]], pd.DataFrame]
+type Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -29,17 +31,29 @@ class Settings:
     reading: Mapping[str, Any] = field(default_factory=dict)
     scoring: Mapping[str, Any] = field(default_factory=dict)
 
+    def among_others(self) -> Settings:
+        """Return the settings for one of several files, where a rate only fills in."""
+        reading = dict(self.reading)
+        rate = reading.pop("sample_rate", None)
+        if rate is not None:
+            reading["default_sample_rate"] = rate
+        return replace(self, reading=reading)
+
+    def for_files(self, files: Sequence[File]) -> Settings:
+        """Return the settings for each of these files."""
+        return self if is_alone(files) else self.among_others()
+
 
 class ScoredFile(NamedTuple):
-    """A file's scored parts, their results, and its rows of the summary, which include skipped channels."""
+    """A file's scored parts, their results, and its summary, which lists skipped channels too."""
 
     parts: list[LazyRecording]
     results: list[AnalysisResult]
-    summary: list[dict[str, Any]]
+    summary: list[Row]
 
 
 def score_files(
-    paths: Iterable[str | os.PathLike[str]],
+    paths: Paths,
     *,
     reading: Mapping[str, Any] | None = None,
     n_jobs: int | None = None,
@@ -50,37 +64,46 @@ def score_files(
 
     Args:
         paths: Where the recordings are.
-        reading: Options of the readers, such as `{"sample_rate": 250}`.
+        reading: Options of the readers, such as `{"sample_rate": 250}`. Unless a single file is
+            named, that rate only fills in for the files that state none.
         n_jobs: Cores to use; all by default.
         executor: Runs the job instead, such as Dask's `client.get_executor()`.
         options: Those of `analyze`.
 
     Returns:
-        A row per window and channel, and a summary with a row per file and channel. A file that fails has one row in
-        the summary, whose `note` says why.
+        A row per window and channel, and a summary with a row per file and channel. A file that
+        fails has one row in the summary, whose `note` says why. The summary's `attrs["skipped"]`
+        gives the reason for each file that is no recording.
+
+    >>> import numpy as np
+    >>> from biocore.simulation import simulate_ecg
+    >>> ecg = simulate_ecg(20, 250, leads=["II"]).recording
+    >>> np.savez("a.npz", data=ecg.data, fs=250, channel_names=["II"])
+    >>> windows, summary = score_files("*.npz")
+    >>> summary[["file", "channel", "usable_share"]]
+        file channel  usable_share
+    0  a.npz      II           1.0
     """
-    settings = Settings(reading or {}, options | {"n_jobs": n_jobs})
+    found = survey(paths)
+    files = files_of(found)
+    settings = Settings(reading or {}, options | {"n_jobs": n_jobs}).for_files(files)
     work = partial(score_task, settings, partial(window_frame, indicators=False))
-    found = find_recordings([paths] if isinstance(paths, str | os.PathLike) else paths)
-    tables = [outcome.tables for outcome in run_job(work, found, n_jobs=n_jobs, executor=executor)]
-    windows, summary = (
-        [table[name] for table in tables if name in table] or [pd.DataFrame()]
-        for name in ("rows", "summary")
-    )
-    return pd.concat(windows, ignore_index=True), pd.concat(summary, ignore_index=True)
+    outcomes = run_job(work, files, n_jobs=n_jobs, executor=executor)
+    tables = [outcome.tables for outcome in with_warnings(outcomes, found.skipped)]
+    summary = _joined(tables, "summary")
+    summary.attrs["skipped"] = found.skipped
+    return _joined(tables, "rows"), summary
 
 
 def score_task(settings: Settings, tabulate: Tabulate | None, files: Sequence[File]) -> Outcome:
     """Score a few files into the tables `summary` and, by `tabulate`, `rows`."""
-    outcome, results, summary = Outcome(), [], []
+    outcome = Outcome()
+    results, summary = [], []
     for file in files:
         with outcome.attempt(file):
-            scored = score_file(file.path, file.name, settings)
+            scored = score_and_warn(settings, file, outcome)
             results += scored.results
             summary += scored.summary
-            outcome.notes += [
-                f"{file.name}: {note}" for note in scored.parts[0].metadata.get("warnings", ())
-            ]
         if file.name in outcome.failures:
             summary.append(failure_row(file.name, outcome.failures[file.name]))
     outcome.tables["summary"] = summary_frame(summary)
@@ -89,54 +112,74 @@ def score_task(settings: Settings, tabulate: Tabulate | None, files: Sequence[Fi
     return outcome
 
 
-def failure_row(name: str, message: str) -> dict[str, Any]:
+def score_and_warn(settings: Settings, file: File, outcome: Outcome) -> ScoredFile:
+    """Score one file of a job, and give the reader's warnings to `outcome`."""
+    scored = score_file(file.path, file.name, settings)
+    outcome.warn(file, scored.parts[0].warnings)
+    return scored
+
+
+def failure_row(name: str, message: str) -> Row:
     """Return the summary's row for a file that could not be scored."""
     return {"file": name, "note": "failed: " + message.removeprefix(f"{name}: ")}
 
 
 def score_file(path: str, name: str, settings: Settings) -> ScoredFile:
     """Score the parts of one file that are sampled fast enough to judge; results call it `name`."""
-    scored = ScoredFile([], [], [])
-    for part in open_recordings(path, **settings.reading):
-        kind, least = part.signal_type.value, get_profile(part.signal_type).limits.least_rate
-        if part.sample_rate < least:
-            shared = {
-                "file": name,
-                "signal_type": kind,
-                "sample_rate": part.sample_rate,
-                "duration_seconds": part.duration,
-            }
-            scored.summary.extend(
-                shared | {"channel": channel, "note": f"skipped: {kind} needs {least:g} Hz"}
-                for channel in part.channel_names
-            )
-            continue
-        result = analyze(replace(part, source=name), **settings.scoring)
-        is_guess = part.signal_type is SignalType.GENERIC and not settings.reading.get(
-            "signal_type"
-        )
-        note = "taken as generic: technical faults only" if is_guess else None
-        scored.parts.append(part)
-        scored.results.append(result)
-        scored.summary.extend(row | {"note": note} for row in summary_rows([result]))
-    if not scored.results:
-        first = scored.summary[0]
-        why = f"{first['channel']} is at {first['sample_rate']:g} Hz, and {first['note'].removeprefix('skipped: ')}"
-        raise InputError(f"{name}: no channel can be judged; {why}")
-    return scored
+    parts, skipped = _open(path, name, settings)
+    results = [analyze(part, **settings.scoring) for part in parts]
+    rows = [_with_note(row, settings) for result in results for row in summary_rows(result)]
+    return ScoredFile(parts, results, rows + skipped)
 
 
 def json_rows(results: Sequence[AnalysisResult]) -> pd.DataFrame:
-    """Return each result's saved form as a row of text, so that it travels through a job like any table."""
-    return pd.DataFrame({"json": pd.Series([to_json(result) for result in results], dtype=object)})
+    """Return each result's saved form as a row of text, to travel through a job like any table."""
+    texts = [json.dumps(to_dict(result), allow_nan=False) for result in results]
+    return pd.DataFrame({"json": texts}, dtype=object)
 
 
 def segment_rows(
-    results: Sequence[AnalysisResult], best: bool = False, **tidying: float
+    results: Sequence[AnalysisResult], best: bool = False, **options: float
 ) -> pd.DataFrame:
-    """Return the results' segments, or their best channels over time, as one table."""
-    tables = [(result.best_channel() if best else result.segments(**tidying)) for result in results]
-    for result, table in zip(results, tables, strict=True):
+    """Return the results' segments, or their `best` channels over time, as one table."""
+    tables = []
+    for result in results:
+        table = result.best_channel() if best else result.segments(**options)
         table.insert(0, "file", result.source)
         table.insert(2, "signal_type", result.signal_type.value)
+        tables.append(table)
     return pd.concat(tables, ignore_index=True)
+
+
+def _open(path: str, name: str, settings: Settings) -> tuple[list[LazyRecording], list[Row]]:
+    """Return the parts that can be judged, and the summary's rows for those sampled too slowly."""
+    parts, skipped = [], []
+    for part in open_recordings(path, **settings.reading):
+        least_rate = get_profile(part.signal_type).limits.least_rate
+        if part.sample_rate >= least_rate:
+            parts.append(replace(part, source=name))
+            continue
+        needs = f"{part.signal_type.value} needs {least_rate:g} Hz"
+        problem = f"{part.channel_names[0]} is at {part.sample_rate:g} Hz, and {needs}"
+        row = {
+            "file": name,
+            "signal_type": part.signal_type.value,
+            "sample_rate": part.sample_rate,
+            "duration_seconds": part.duration,
+            "note": f"skipped: {needs}",
+        }
+        skipped += [row | {"channel": channel} for channel in part.channel_names]
+    if not parts:
+        raise InputError(f"{name}: no channel can be judged; {problem}")
+    return parts, skipped
+
+
+def _with_note(row: Row, settings: Settings) -> Row:
+    if row["signal_type"] == SignalType.GENERIC and not settings.reading.get("signal_type"):
+        row["note"] = "taken as generic: technical faults only"
+    return row
+
+
+def _joined(tasks: Sequence[Mapping[str, pd.DataFrame]], name: str) -> pd.DataFrame:
+    parts = [tables[name] for tables in tasks if name in tables]
+    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()

@@ -62,8 +62,9 @@ def output(formats: str) -> object:
 
 @dataclass(frozen=True)
 class Running:
-    """Where a job over many files runs."""
+    """Where a job over many files runs, and what it may do with earlier work."""
 
     jobs: Jobs = None
     scheduler: Scheduler = None
     resume: Resume = False
+    force: Force = False

@@ -1,7 +1,7 @@
 """The guard through which every command writes, so that none can cost a user a file."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,12 +24,13 @@ class Output:
         kinds: What an earlier run of the command may have left there.
         suffixes: Those that the command can write; any, if there are none.
         columns: Of a table, all that any run can write. One with more holds the user's own work.
+            A function is called only if the file exists.
     """
 
     path: Path | None
     kinds: Collection[Kind]
     suffixes: Sequence[str] = ()
-    columns: Collection[str] | None = None
+    columns: Collection[str] | Callable[[], Collection[str]] | None = None
 
 
 @contextmanager
@@ -89,7 +90,8 @@ def _check_is_own(path: Path, output: Output) -> None:
         what = kind or "not an earlier output of this command"
         raise InputError(f"{path} exists and is {what}; {advice}")
     if output.columns is not None:
-        added = [name for name in table_columns(path) if name not in output.columns]
+        own = output.columns() if callable(output.columns) else output.columns
+        added = [name for name in table_columns(path) if name not in own]
         if added:
             raise InputError(f"{path} exists and has another column, {added[0]!r}; {advice}")
 

@@ -2,8 +2,9 @@
 
 import hashlib
 import json
-import shutil
+import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,89 +16,94 @@ from biocore.errors import InputError
 from biocore.jobs.tasks import File, Outcome
 from biocore.output import whole_file
 
-_FORMAT_VERSION = 1
+_FORMAT_VERSION = 2
+_OWN_FILE = re.compile(r"(\.[0-9a-f]{8}\.)?([0-9a-f]{24}\.npz|settings\.json)")
 
 
 class Checkpoint:
-    """The folder `OUTPUT.partial`, with the settings and a file per finished task. Nothing in it is pickled.
+    """The folder `OUTPUT.partial`, with the settings and a file for each finished task.
+
+    A task's file is named after the settings and its recordings' stamps, so a stale one is never
+    found, and nothing need be deleted before the job is done.
 
     Args:
         output: The job's main output.
         settings: Everything that affects the result, as JSON values.
-        resume: Keep an earlier run's tasks, refusing if its settings differ; otherwise start afresh.
+        resume: Use an earlier run's tasks, refusing if its settings differ.
     """
 
     def __init__(self, output: Path, settings: Mapping[str, Any], resume: bool) -> None:
         self.folder = output.with_name(f"{output.name}.partial")
         self._settings_file = self.folder / "settings.json"
-        stamp = {"format_version": _FORMAT_VERSION, "release": __version__}
-        self._settings = json.loads(json.dumps({**stamp, **settings}, default=str))
-        if not resume:
-            self.remove()
-        elif self._settings_file.exists():
-            earlier = json.loads(self._settings_file.read_bytes())
-            if changed := [
-                key
-                for key in self._settings | earlier
-                if self._settings.get(key) != earlier.get(key)
-            ]:
-                raise InputError(
-                    f"cannot resume: the settings changed ({', '.join(changed)}); drop --resume to start afresh"
-                )
-
-    def has(self, task: Sequence[File]) -> bool:
-        """Return whether these files, unchanged, are done."""
-        return self._file(task).exists()
+        versions = {"format_version": _FORMAT_VERSION, "release": __version__}
+        self._settings = json.dumps({**versions, **settings}, default=str)
+        self._resume = resume
+        self._has_saved = False
+        if resume:
+            self._refuse_other_settings()
 
     def save(self, task: Sequence[File], outcome: Outcome) -> None:
         """Keep a task's outcome."""
-        if not self._settings_file.exists():
+        if not self._has_saved:
             with whole_file(self._settings_file) as draft:
-                draft.write_text(json.dumps(self._settings), encoding="utf-8")
-        # One array per type of column: a file per column would cost more than measuring the recordings.
-        arrays: dict[str, Any] = {}
-        tables: dict[str, list[Any]] = {}
-        for name, table in outcome.tables.items():
-            tables[name] = []
-            for k, (label, dtype) in enumerate(table.dtypes.items()):
-                key, words = f"{name}.{k if dtype.kind == 'O' else dtype.char}", None
-                if dtype.kind == "O":
-                    codes, words = pd.factorize(table[label])
-                    arrays[key], words = codes[None], words.tolist()
-                elif key not in arrays:
-                    arrays[key] = table.select_dtypes(dtype).to_numpy().T
-                tables[name].append([label, key, words])
-        index = np.frombuffer(
-            json.dumps({"tables": tables, "notes": outcome.notes}).encode(), np.uint8
-        )
+                draft.write_text(self._settings, encoding="utf-8")
+            self._has_saved = True
         with whole_file(self._file(task)) as draft, draft.open("wb") as file:
-            np.savez(file, index=index, **arrays)
+            np.savez(file, allow_pickle=False, **_as_arrays(outcome))
 
-    def load(self, task: Sequence[File]) -> Outcome:
-        """Return a kept outcome."""
-        with np.load(self._file(task)) as file:
-            index, arrays = (
-                json.loads(file["index"].tobytes()),
-                {key: iter(file[key]) for key in file.files},
-            )
-
-        def column(key: str, words: list[str] | None) -> np.ndarray:
-            return (
-                next(arrays[key])
-                if words is None
-                else np.array([*words, None], object)[next(arrays[key])]
-            )
-
-        tables = {
-            name: pd.DataFrame({label: column(*rest) for label, *rest in columns})
-            for name, columns in index["tables"].items()
-        }
-        return Outcome(tables, notes=index["notes"])
+    def load(self, task: Sequence[File]) -> Outcome | None:
+        """Return an earlier run's outcome, or `None` if the task must be done again."""
+        if not self._resume:
+            return None
+        try:
+            with self._file(task).open("rb") as file:
+                outcome = _from_arrays(np.load(file, max_header_size=1 << 20))
+        except Exception:  # missing, or damaged in any of the ways that a zip archive can be
+            return None
+        return outcome if all(Path(path).is_file() for path in outcome.written) else None
 
     def remove(self) -> None:
-        """Delete the folder, if it is a checkpoint."""
-        if self._settings_file.exists():
-            shutil.rmtree(self.folder)
+        """Delete the checkpoint, but nothing else that lies in its folder."""
+        for file in self.folder.glob("*"):
+            if _OWN_FILE.fullmatch(file.name):
+                file.unlink()
+        with suppress(OSError):
+            self.folder.rmdir()
+
+    def _refuse_other_settings(self) -> None:
+        now = json.loads(self._settings)
+        try:
+            earlier = dict(json.loads(self._settings_file.read_bytes()))
+        except OSError, ValueError, TypeError:
+            return
+        changed = [key for key in now | earlier if now.get(key) != earlier.get(key)]
+        if changed:
+            raise InputError(
+                f"cannot resume: the settings changed ({', '.join(changed)}); "
+                "drop --resume to start afresh"
+            )
 
     def _file(self, task: Sequence[File]) -> Path:
-        return self.folder / f"{hashlib.sha256(json.dumps(task).encode()).hexdigest()[:24]}.npz"
+        key = hashlib.sha256(f"{self._settings}{task!r}".encode()).hexdigest()
+        return self.folder / f"{key[:24]}.npz"
+
+
+# Tables are kept as NumPy records and JSON. Parquet is an optional extra, CSV loses the types,
+# and a pickle on a shared disk could run anyone's code.
+def _as_arrays(outcome: Outcome) -> dict[str, Any]:
+    arrays, tables = {}, {}
+    for name, table in outcome.tables.items():
+        text = table.select_dtypes([object, "str", "category"])
+        arrays[name] = table.drop(columns=text.columns).to_records(index=False)
+        cells = text.astype(object).where(text.notna(), None)
+        tables[name] = {"columns": list(table.columns), "text": cells.to_dict("list")}
+    return arrays | {"outcome": json.dumps(vars(outcome) | {"tables": tables}).encode()}
+
+
+def _from_arrays(arrays: Mapping[str, Any]) -> Outcome:
+    stored = json.loads(arrays["outcome"].item())
+    for name, layout in stored["tables"].items():
+        numbers = pd.DataFrame(arrays[name])
+        text = pd.DataFrame(layout["text"], dtype=object)
+        stored["tables"][name] = pd.concat([numbers, text], axis=1)[layout["columns"]]
+    return Outcome(**stored)

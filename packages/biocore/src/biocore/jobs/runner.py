@@ -4,25 +4,26 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator, Sequence
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 
 from biocore import progress
-from biocore.errors import require
+from biocore.errors import RecordingWarning, require
 from biocore.jobs.checkpoint import Checkpoint
 from biocore.jobs.tasks import File, Outcome, split_into_tasks
 from biocore.parallel import count_jobs, ordered_map, thread_map
 
-_TASKS_WORTH_PROCESSES = (
-    24  # per core; with fewer, starting the interpreters costs more than the GIL does
-)
+type Work = Callable[[Sequence[File]], Outcome]
+
+_TASKS_WORTH_PROCESSES = 48  # with fewer, starting the interpreters costs more than the GIL does
 _TASKS_AHEAD_ON_A_CLUSTER = 256
 
 
 def run_job(
-    work: Callable[[Sequence[File]], Outcome],
-    paths: Sequence[str],
+    work: Work,
+    files: Sequence[File],
     *,
     n_jobs: int | None = None,
     executor: Executor | None = None,
@@ -33,31 +34,45 @@ def run_job(
 
     Args:
         work: Picklable, if it is to run in other processes.
-        paths: The recordings.
+        files: The recordings.
         n_jobs: Cores to use; all by default.
-        executor: Runs the tasks instead, such as Dask's `client.get_executor()`. Its workers must see the same files.
+        executor: Runs the tasks instead, such as Dask's `client.get_executor()`. Its workers must
+            see the same files.
         checkpoint: Keeps each finished task, and supplies those of an earlier run.
-        processes: Use processes for a large job. They import the main module again, so only a command may ask for it.
+        processes: Use processes for a large job. They import the main module again, so only a
+            command may ask for it.
+
+    >>> def names(files):
+    ...     return Outcome(notes=[file.name for file in files])
+    >>> [outcome.notes for outcome in run_job(names, [File.at("a.csv"), File.at("b.csv")])]
+    [['a.csv', 'b.csv']]
     """
-    tasks, jobs = split_into_tasks(paths), count_jobs(n_jobs)
-    checkpoint = checkpoint if len(tasks) > 1 else None
-    finished = [bool(checkpoint and checkpoint.has(task)) for task in tasks]
-    missing = [task for task, done in zip(tasks, finished, strict=True) if not done]
-    if executor:
-        results = ordered_map(executor, work, missing, _TASKS_AHEAD_ON_A_CLUSTER)
-    elif processes and jobs > 1 and len(missing) >= _TASKS_WORTH_PROCESSES * min(jobs, 2):
-        results = _process_map(work, missing, jobs)
-    else:
-        results = thread_map(work, missing, jobs)
+    tasks = split_into_tasks(files)
+    if len(tasks) == 1:
+        checkpoint = None
+    # Kept outcomes are loaded to check them now, and again in their turn, to bound the memory.
+    is_kept = [bool(checkpoint and checkpoint.load(task)) for task in tasks]
+    missing = [task for task, kept in zip(tasks, is_kept, strict=True) if not kept]
+    results = _start(work, missing, count_jobs(n_jobs), executor, processes)
     n_done = 0
-    for task, done in zip(tasks, finished, strict=True):
-        outcome = checkpoint.load(task) if checkpoint and done else next(results)
-        if (
-            checkpoint and not done and not outcome.failures
-        ):  # a failure may have been passing, so it is tried again
-            checkpoint.save(task, outcome)
+    for task, kept in zip(tasks, is_kept, strict=True):
+        if checkpoint and kept:
+            outcome = checkpoint.load(task) or work(task)
+        else:
+            outcome = next(results)
+            if checkpoint and _is_worth_keeping(task, outcome):
+                checkpoint.save(task, outcome)
         n_done += len(task)
-        progress.report("files", n_done, len(paths))
+        progress.report("files", n_done, len(files))
+        yield outcome
+
+
+def with_warnings(outcomes: Iterable[Outcome], skipped: dict[str, str]) -> Iterator[Outcome]:
+    """Pass on outcomes for a caller in Python: issue their warnings, and add to `skipped`."""
+    for outcome in outcomes:
+        for note in outcome.notes:
+            warnings.warn(note, RecordingWarning, stacklevel=2)
+        skipped |= outcome.skipped
         yield outcome
 
 
@@ -71,13 +86,22 @@ def dask_executor(address: str | None) -> Iterator[Executor | None]:
         yield client.get_executor(pure=False)
 
 
-def _process_map(
-    work: Callable[[Sequence[File]], Outcome], tasks: list[list[File]], jobs: int
+def _is_worth_keeping(task: Sequence[File], outcome: Outcome) -> bool:
+    """Where every file failed, a mistaken option is likely, which must not displace good work."""
+    return not outcome.may_pass and len(outcome.failures) + len(outcome.skipped) < len(task)
+
+
+def _start(
+    work: Work, tasks: list[list[File]], jobs: int, executor: Executor | None, processes: bool
 ) -> Iterator[Outcome]:
-    with ProcessPoolExecutor(
-        jobs, multiprocessing.get_context("spawn"), initializer=_follow_parent
-    ) as pool:
-        yield from ordered_map(pool, work, tasks, 3 * jobs)
+    if executor:
+        yield from ordered_map(executor, work, tasks, _TASKS_AHEAD_ON_A_CLUSTER)
+    elif processes and jobs > 1 and len(tasks) >= _TASKS_WORTH_PROCESSES:
+        context = multiprocessing.get_context("spawn")
+        with ProcessPoolExecutor(jobs, context, initializer=_follow_parent) as pool:
+            yield from ordered_map(pool, work, tasks, 3 * jobs)
+    else:
+        yield from thread_map(work, tasks, jobs)
 
 
 def _follow_parent() -> None:

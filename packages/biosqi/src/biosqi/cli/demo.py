@@ -9,28 +9,26 @@ from biocore.cli.terminal import say
 
 def demo(
     output: Annotated[Path, options.output("the report as .html")] = Path("biosqi-demo.html"),
+    force: options.Force = False,
 ) -> None:
     """Score simulated signals with known damage, and write a report."""
-    from biocore.output import check_output
+    from biocore.cli.outputs import Output, claim_outputs
+    from biocore.output.kinds import Kind
     from biosqi.analysis import analyze
     from biosqi.cli.summary import RunningSummary
     from biosqi.demo import DAMAGE, demo_recordings
     from biosqi.outputs.report import write_report
     from biosqi.result.tables import summary
 
-    check_output(output, (".html", ".htm"))
-    scored, totals = (
-        [(recording, analyze(recording)) for recording in demo_recordings()],
-        RunningSummary(),
-    )
-    say("Damage added to five simulated minutes:")
-    for kind, artifacts in DAMAGE.items():
-        say(
-            f"  {kind}: "
-            + ", ".join(f"{name} at {start}-{stop} s" for name, start, stop in artifacts)
-        )
-    say()
-    totals.add(summary([result for _, result in scored]))
-    totals.show()
-    write_report([scored], output)
-    say(f"wrote {output}")
+    with claim_outputs([Output(output, [Kind.QUALITY_REPORT], (".html", ".htm"))], [], force):
+        scored = [(recording, analyze(recording)) for recording in demo_recordings()]
+        say("Damage added to five simulated minutes:")
+        for kind, artifacts in DAMAGE.items():
+            listed = ", ".join(f"{name} at {start}-{stop} s" for name, start, stop in artifacts)
+            say(f"  {kind}: {listed}")
+        say()
+        totals = RunningSummary()
+        totals.add(summary([result for _, result in scored]))
+        totals.show()
+        write_report([scored], output)
+        say(f"wrote {output}")

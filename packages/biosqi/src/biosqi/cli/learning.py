@@ -83,7 +83,6 @@ def evaluate(
     jobs: options.Jobs = None,
 ) -> None:
     """Judge a model against labels, with bootstrap intervals."""
-    from biocore.cli.folder_job import find_inputs
     from biocore.output import TABLE_SUFFIXES, check_output, write_table
     from biosqi.learning import evaluation
     from biosqi.learning.labels import labelled_windows
@@ -91,7 +90,6 @@ def evaluate(
     for path, suffixes in ((output, TABLE_SUFFIXES), (plot, (".svg", ".html"))):
         if path:
             check_output(path, suffixes)
-    find_inputs([str(labels)], [output])
     chosen = settings(reading, scoring, jobs)
     rows = labelled_windows(labels, paths or [], chosen)
     rows = rows.assign(signal_type=reading.signal_type) if reading.signal_type else rows

@@ -9,7 +9,7 @@ from typer import Option
 from biocore.cli.options import ChannelAxis, Channels, Decimal, Key, SampleRate
 
 if TYPE_CHECKING:
-    from biosqi.cohort import Settings
+    from biosqi.cohort import Settings, Tabulate
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,8 @@ class Reading:
             "--signal-type",
             "-t",
             metavar="TYPE",
-            help="ecg, ppg, eeg, resp or generic; by default from each channel's name.",
+            help="ecg, ppg, eeg, resp, abp, eda, emg, eog, aux or generic; "
+            "by default from each channel's name.",
         ),
     ] = None
     channels: Channels = None
@@ -70,4 +71,13 @@ def settings(reading: Reading, scoring: Scoring, jobs: int | None) -> Settings:
 
 def fingerprint(chosen: Settings, **others: Any) -> dict[str, Any]:
     """Return everything that a resumed job must have in common with the first run."""
-    return {**chosen.reading, **chosen.scoring, "n_jobs": None, **others}
+    model = chosen.scoring["model"]
+    return {**chosen.reading, **chosen.scoring, "model": model and model.to_dict(), "n_jobs": None, **others}
+
+
+def columns_of(tabulate: Tabulate) -> list[str]:
+    """Return the columns of the tables that `tabulate` makes, from those of an empty recording."""
+    from biocore import Recording
+    from biosqi.analysis import analyze
+
+    return list(tabulate([analyze(Recording([], sample_rate=100))]))

@@ -1,5 +1,6 @@
 """`biosqi report`: an offline page about one recording or a cohort."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -15,17 +16,22 @@ def report(
     scoring: Scoring,
     output: Annotated[Path, options.output(".html")] = Path("report.html"),
     jobs: options.Jobs = None,
+    force: options.Force = False,
 ) -> None:
     """Write an offline report with a timeline, totals by cause and example windows."""
     from biocore.cli.folder_job import each_file, find_inputs
-    from biocore.output import check_output
-    from biosqi.cohort import score_file
+    from biocore.cli.outputs import Output, claim_outputs
+    from biocore.output.kinds import Kind
+    from biosqi.cohort import score_and_warn
     from biosqi.outputs.report import write_cohort_report
 
-    check_output(output, (".html", ".htm"))
-    chosen, failures = settings(reading, scoring, jobs), dict[str, str]()
-    with each_file(
-        lambda file: score_file(file.path, file.name, chosen), find_inputs(paths), jobs, failures
-    ) as scored:
+    files = find_inputs(paths)
+    chosen = settings(reading, scoring, jobs).for_files(files)
+    outputs = [Output(output, [Kind.QUALITY_REPORT], (".html", ".htm"))]
+    failures: dict[str, str] = {}
+    with (
+        claim_outputs(outputs, [*files, scoring.model], force),
+        each_file(partial(score_and_warn, chosen), files, jobs, failures) as scored,
+    ):
         write_cohort_report(scored, failures, output)
         say(f"wrote {output}")
