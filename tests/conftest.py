@@ -1,4 +1,3 @@
-import gc
 import importlib
 import shutil
 import subprocess
@@ -52,7 +51,6 @@ def run(here, capsys, monkeypatch):
             pytest.raises(SystemExit) as ended,
         ):
             importlib.import_module(f"{program.replace('-', '_')}.cli").main()
-        gc.unfreeze()
         out, err = capsys.readouterr()
         ran = Ran(
             ended.value.code or 0,
@@ -117,7 +115,7 @@ def write_wfdb():
 
 @pytest.fixture
 def open_page():
-    """Open a file in headless Chromium; the test fails if the page raises, alerts or asks for anything remote."""
+    """Open a file in headless Chromium; fail if the page raises, alerts or goes to the network."""
     if not (
         program := shutil.which("chromium")
         or shutil.which("chromium-browser")

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
@@ -129,7 +130,7 @@ def test_a_full_disk_gives_one_line_and_leaves_earlier_output(job, here):
         resource.setrlimit(resource.RLIMIT_FSIZE, (150_000,) * 2)
 
     Path("out.csv").write_text("earlier")
-    process = start(job[0], preexec_fn=no_room)
+    process = start(f"{job[0]} --force", preexec_fn=no_room)
     assert (process.communicate()[1], process.returncode) == ("error: out.csv: File too large\n", 2)
     assert Path("out.csv").read_text() == "earlier"
     assert {path.name for path in here.iterdir()} == {"out.csv", "out.csv.partial"}
@@ -145,10 +146,7 @@ def test_a_terminal_gets_a_progress_bar(job, here):
     )
     os.close(theirs)
     shown = b""
-    with (
-        os.fdopen(ours, "rb", buffering=0) as terminal,
-        pytest.raises(OSError, match="Input/output"),
-    ):  # noqa: PT012
+    with os.fdopen(ours, "rb", buffering=0) as terminal, suppress(OSError):  # ends the reading
         while True:
             shown += terminal.read(4096)
     assert process.wait() == 0

@@ -117,13 +117,14 @@ def test_an_earlier_output_in_the_folder_is_not_read_as_a_recording(run, record)
         ("score in --threshold 2 -o a.csv", "threshold"),
         ("score in --window 0", "--window"),
         ("score in -t ekg2", "ecg, ppg"),
-        ("score in -r 100 -o a.json", "its header says 250"),
+        ("score in/holter -r 100 -o a.json", "its header says 250"),
         ("score in --model in/holter.hea", "not a biosqi model"),
         ("score in --jobs 0", "--jobs"),
         ("score in --nonsense", "--nonsense"),
         ("score in --resume", "--output"),
         ("score x.csv -r 100 -o x.csv", "overwrite an input"),
-        ("segments in -o in/holter.dat --format wfdb", "annotator"),
+        ("segments in -o in/holter.dat --format wfdb --force", "overwrite an input"),
+        ("segments in -o other.dat --format wfdb", "annotator"),
         ("mask x.csv -o m.npy", "--sample-rate"),
         ("report in -o a.pdf", ".html"),
         ("fit x.csv -o m.json", "label"),
@@ -260,6 +261,6 @@ def test_a_model_can_be_fitted_to_exported_qualities(run, labels):
 def test_every_command_works_on_real_recordings(run, real_data, path):
     run("biosqi score --summary s.csv", real_data / path)
     assert pd.read_csv("s.csv").usable_share.mean() > 0.6
-    for line in ("mask -o m.npz", "segments -o s.csv", "report -o r.html"):
+    for line in ("mask -o m.npz", "segments -o seg.csv", "report -o r.html"):
         run(f"biosqi {line}", real_data / path)
     assert Path("r.html").stat().st_size < 15e6

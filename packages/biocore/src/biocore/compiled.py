@@ -8,8 +8,8 @@ from numba.core import event
 
 from biocore import progress
 
-# Reordering lets sums vectorise. It folds `isfinite` to True, so kernels write `abs(x) < np.inf`. The full fastmath
-# set would also make `isnan` miss NaN.
+# Reordering lets sums vectorise. It folds `isfinite` to True, so kernels write `abs(x) < np.inf`.
+# The full fastmath set would also make `isnan` miss NaN.
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
     "fastmath": {"reassoc", "contract", "nsz"},
@@ -20,7 +20,7 @@ _OPTIONS: dict[str, Any] = {
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile on first call, releasing the GIL and keeping the machine code on disk.
 
-    A kernel may call kernels of its own file only: the cache does not notice changes to other files.
+    A kernel may call kernels of its own file only: the cache notices no change to another.
     """
     try:
         return numba.njit(cache=True, **_OPTIONS)(function)
@@ -32,7 +32,8 @@ class _FirstCompile(event.Listener):
     """Lets a command explain the wait. Loading from the cache is no compile event."""
 
     def on_start(self, _: event.Event) -> None:
-        announce, progress.on_first_compile = progress.on_first_compile, None
+        announce = progress.on_first_compile
+        progress.on_first_compile = None
         if announce:
             announce()
 

@@ -1,4 +1,4 @@
-"""Scoring files: every channel at its own rate with its own type's model, for any number of them."""
+"""Scoring any number of files: every channel at its own rate, with its own type's model."""
 
 import json
 from collections.abc import Callable, Mapping, Sequence

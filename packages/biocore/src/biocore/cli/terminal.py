@@ -1,11 +1,11 @@
-"""Printing. Names from files pass through here, so control characters never reach the terminal."""
+"""Printing. Names from files pass through here, so no control character reaches the terminal."""
 
 import sys
 import time
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from biocore import progress
 
@@ -16,10 +16,12 @@ _BAR_AFTER_SECONDS = 0.5
 
 
 def printable(text: object) -> str:
-    """Return text with its control and direction characters spelt out."""
-    return "".join(
-        ascii(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cf", "Cs") else c for c in str(text)
-    )
+    r"""Return text with its control and direction characters spelt out.
+
+    >>> print(printable("a\x1b[2J"))
+    a\x1b[2J
+    """
+    return "".join(map(_spelt_out, str(text)))
 
 
 def say(text: object = "") -> None:
@@ -33,24 +35,15 @@ def tell(kind: str, text: object) -> None:
 
 
 def show_table(table: pd.DataFrame, decimals: int = 1, most_rows: int = 60) -> None:
-    """Print aligned columns: text to the left, numbers to the right, and a dash for NaN."""
-    columns = []
-    for name, column in table.head(most_rows).items():
-        cells = [
-            f"{value:.{decimals}f}" if isinstance(value, float) else printable(value)
-            for value in column
-        ]
-        cells = [
-            printable(name),
-            *("-" if gone else cell for cell, gone in zip(cells, column.isna(), strict=True)),
-        ]
-        width = max(map(len, cells))
-        columns.append(
-            [
-                cell.rjust(width) if column.dtype.kind in "fiu" else cell.ljust(width)
-                for cell in cells
-            ]
-        )
+    """Print aligned columns: text to the left, numbers to the right, and a dash for NaN.
+
+    >>> import pandas as pd
+    >>> show_table(pd.DataFrame({"lead": ["I", "II"], "qt": [401.26, None]}))
+    lead     qt
+    I     401.3
+    II        -
+    """
+    columns = [_aligned(column, decimals) for _, column in table.head(most_rows).items()]
     for row in zip(*columns, strict=True):
         print("  ".join(row).rstrip())
     if len(table) > most_rows:
@@ -64,13 +57,11 @@ def progress_bars() -> Iterator[None]:
         yield
         return
     from rich.console import Console
-    from rich.progress import Progress
+    from rich.progress import Progress, TaskID
 
-    bars, began = (
-        Progress(console=Console(stderr=True), transient=True, redirect_stdout=False),
-        time.monotonic(),
-    )
-    tasks: dict[str, Any] = {}
+    bars = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+    began = time.monotonic()
+    tasks: dict[str, TaskID] = {}
 
     def show(label: str, done: float, total: float) -> None:
         if done >= total:
@@ -79,14 +70,32 @@ def progress_bars() -> Iterator[None]:
             if not tasks and bars.live.is_started:
                 bars.stop()
         elif time.monotonic() - began > _BAR_AFTER_SECONDS:
-            tasks[label] = tasks[label] if label in tasks else bars.add_task(label, total=total)
+            if label not in tasks:
+                tasks[label] = bars.add_task(label)
             bars.update(tasks[label], completed=done, total=total)
             bars.start()
 
-    token = progress.listener.set(show)
     try:
-        yield
+        with progress.listener.set(show):
+            yield
     finally:
-        progress.listener.reset(token)
         if bars.live.is_started:
             bars.stop()
+
+
+def _spelt_out(character: str) -> str:
+    is_invisible = unicodedata.category(character) in ("Cc", "Cf", "Cs")
+    return ascii(character).strip("'") if is_invisible else character
+
+
+def _aligned(column: pd.Series, decimals: int) -> list[str]:
+    """Return a column's title and cells, all of one width."""
+    cells = [printable(column.name)]
+    for value, is_missing in zip(column, column.isna(), strict=True):
+        if is_missing:
+            cells.append("-")
+        else:
+            cells.append(f"{value:.{decimals}f}" if isinstance(value, float) else printable(value))
+    width = max(map(len, cells))
+    align = str.rjust if column.dtype.kind in "fiu" else str.ljust
+    return [align(cell, width) for cell in cells]

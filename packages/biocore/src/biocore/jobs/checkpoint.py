@@ -94,7 +94,7 @@ def _as_arrays(outcome: Outcome) -> dict[str, Any]:
     arrays, tables = {}, {}
     for name, table in outcome.tables.items():
         text = table.select_dtypes([object, "str", "category"])
-        arrays[name] = table.drop(columns=text.columns).to_records(index=False)
+        arrays[name] = table.drop(columns=text.columns).to_records()
         cells = text.astype(object).where(text.notna(), None)
         tables[name] = {"columns": list(table.columns), "text": cells.to_dict("list")}
     return arrays | {"outcome": json.dumps(vars(outcome) | {"tables": tables}).encode()}

@@ -1,6 +1,5 @@
 """The unit of a folder job: a few files in, a few tables out."""
 
-import os
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -153,7 +152,7 @@ def version(path: str | Path) -> tuple[int, int]:
 def readable(text: str) -> str:
     r"""Spell out the bytes of a file's name that are not UTF-8, which no table can hold.
 
-    >>> print(readable(os.fsdecode(b"caf\xe9.csv")))
+    >>> print(readable("caf\udce9.csv"))
     caf\xe9.csv
     """
     return text.encode(errors="surrogateescape").decode(errors="backslashreplace")

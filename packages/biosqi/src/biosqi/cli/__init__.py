@@ -1,4 +1,7 @@
-"""The `biosqi` command. Each subcommand imports the library when it runs, which keeps `--help` quick."""
+"""The `biosqi` command.
+
+Each subcommand imports the library when it runs, which keeps `--help` quick.
+"""
 
 from biocore.cli.app import guarded, make_app, run
 from biosqi.cli import demo, info, learning, mask, report, score, segments

@@ -72,7 +72,13 @@ def settings(reading: Reading, scoring: Scoring, jobs: int | None) -> Settings:
 def fingerprint(chosen: Settings, **others: Any) -> dict[str, Any]:
     """Return everything that a resumed job must have in common with the first run."""
     model = chosen.scoring["model"]
-    return {**chosen.reading, **chosen.scoring, "model": model and model.to_dict(), "n_jobs": None, **others}
+    return {
+        **chosen.reading,
+        **chosen.scoring,
+        "model": model and model.to_dict(),
+        "n_jobs": None,
+        **others,
+    }
 
 
 def columns_of(tabulate: Tabulate) -> list[str]:

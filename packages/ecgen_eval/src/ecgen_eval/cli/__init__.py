@@ -1,4 +1,7 @@
-"""The `ecgen-eval` command. Each subcommand imports the library when it runs, which keeps `--help` quick."""
+"""The `ecgen-eval` command.
+
+Each subcommand imports the library when it runs, which keeps `--help` quick.
+"""
 
 from biocore.cli.app import guarded, make_app, run
 from ecgen_eval.cli import compare, features, plot, validate

@@ -81,7 +81,13 @@ def features(
     from biocore.jobs.tasks import is_alone
     from biocore.output import TABLE_SUFFIXES
     from biocore.output.kinds import Kind
-    from ecgen_eval.cohort.task import Job, every_beat_column, every_summary_column, extract_task, numbered
+    from ecgen_eval.cohort.task import (
+        Job,
+        every_beat_column,
+        every_summary_column,
+        extract_task,
+        numbered,
+    )
     from ecgen_eval.cohort.waves import WaveFolder
     from ecgen_eval.data.files import LoadOptions
 

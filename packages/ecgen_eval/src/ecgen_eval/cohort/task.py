@@ -137,7 +137,9 @@ class _Task:
             if self.job.waves:
                 for k, record in enumerate(records):
                     is_one_of_many = dataset.file_names[record].endswith(f"[{record}]")
-                    path = self.job.waves.path(owners[record].file, record if is_one_of_many else None)
+                    path = self.job.waves.path(
+                        owners[record].file, record if is_one_of_many else None
+                    )
                     write_marks(path, batch.beats, k, dataset.fs)
                     self.outcome.written.append(str(path))
         for name, parts in rows.items():

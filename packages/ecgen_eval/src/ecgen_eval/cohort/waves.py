@@ -52,7 +52,7 @@ def _normal(path: str) -> Path:
 
 
 def _has_namesake(source: Path, stem: str) -> bool:
-    """Whether `p1.csv` has a `p1.npz` beside it. A WFDB record keeps its name, as readers expect."""
+    """Whether `p1.csv` has a `p1.npz` beside it. A WFDB record keeps its name for its readers."""
     if format_by_name(source.name) == "wfdb":
         return False
     suffixes = [form for suffix in FORMATS for form in (suffix, suffix.upper(), f"{suffix}.gz")]
