@@ -1,6 +1,5 @@
 """Scoring any number of files: every channel at its own rate, with its own type's model."""
 
-import json
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
@@ -11,14 +10,15 @@ import pandas as pd
 
 from biocore import LazyRecording, SignalType, open_recordings
 from biocore.errors import InputError
+from biocore.io.contents import ReadOptions
 from biocore.io.discovery import Paths, survey
 from biocore.jobs.runner import run_job, with_warnings
 from biocore.jobs.tasks import File, Outcome, files_of, is_alone
-from biosqi.analysis import analyze
-from biosqi.profiles import get_profile
+from biosqi.analysis import analyze_each
+from biosqi.analysis.settings import Options, check_model_applies
 from biosqi.result import AnalysisResult
 from biosqi.result.tables import summary_frame, summary_rows, window_frame
-from biosqi.saving import to_dict
+from biosqi.saving import to_json
 
 type Tabulate = Callable[[Sequence[AnalysisResult]], pd.DataFrame]
 type Row = dict[str, Any]
@@ -84,6 +84,8 @@ def score_files(
         file channel  usable_share
     0  a.npz      II           1.0
     """
+    Options(**options)  # refuses bad ones once, and not for every file
+    ReadOptions(**(reading or {}))
     found = survey(paths)
     files = files_of(found)
     settings = Settings(reading or {}, options | {"n_jobs": n_jobs}).for_files(files)
@@ -98,13 +100,20 @@ def score_files(
 def score_task(settings: Settings, tabulate: Tabulate | None, files: Sequence[File]) -> Outcome:
     """Score a few files into the tables `summary` and, by `tabulate`, `rows`."""
     outcome = Outcome()
-    results, summary = [], []
+    opened = {}
     for file in files:
         with outcome.attempt(file):
-            scored = score_and_warn(settings, file, outcome)
-            results += scored.results
-            summary += scored.summary
-        if file.name in outcome.failures:
+            parts = open_recordings(file.path, **settings.reading)
+            outcome.warn(file, parts[0].warnings)
+            opened[file] = _choose_parts(parts, file.name, settings)
+    scored: dict[str, ScoredFile] = {}
+    outcome.attempt_together(lambda group: scored.update(_score(group, settings)), opened)
+    results, summary = [], []
+    for file in files:
+        if file.name in scored:
+            results += scored[file.name].results
+            summary += scored[file.name].summary
+        elif file.name in outcome.failures:
             summary.append(failure_row(file.name, outcome.failures[file.name]))
     outcome.tables["summary"] = summary_frame(summary)
     if tabulate and results:
@@ -126,16 +135,17 @@ def failure_row(name: str, message: str) -> Row:
 
 def score_file(path: str, name: str, settings: Settings) -> ScoredFile:
     """Score the parts of one file that are sampled fast enough to judge; results call it `name`."""
-    parts, skipped = _open(path, name, settings)
-    results = [analyze(part, **settings.scoring) for part in parts]
-    rows = [_with_note(row, settings) for result in results for row in summary_rows(result)]
-    return ScoredFile(parts, results, rows + skipped)
+    return score_parts(open_recordings(path, **settings.reading), name, settings)
+
+
+def score_parts(parts: Sequence[LazyRecording], name: str, settings: Settings) -> ScoredFile:
+    """Like `score_file`, for a file that is already open."""
+    return _score([_choose_parts(parts, name, settings)], settings)[name]
 
 
 def json_rows(results: Sequence[AnalysisResult]) -> pd.DataFrame:
     """Return each result's saved form as a row of text, to travel through a job like any table."""
-    texts = [json.dumps(to_dict(result), allow_nan=False) for result in results]
-    return pd.DataFrame({"json": texts}, dtype=object)
+    return pd.DataFrame({"json": [to_json(result) for result in results]}, dtype=object)
 
 
 def segment_rows(
@@ -151,13 +161,23 @@ def segment_rows(
     return pd.concat(tables, ignore_index=True)
 
 
-def _open(path: str, name: str, settings: Settings) -> tuple[list[LazyRecording], list[Row]]:
-    """Return the parts that can be judged, and the summary's rows for those sampled too slowly."""
-    parts, skipped = [], []
-    for part in open_recordings(path, **settings.reading):
-        least_rate = get_profile(part.signal_type).limits.least_rate
+class _Unscored(NamedTuple):
+    """A file's parts that can be judged, and the summary's rows for those sampled too slowly."""
+
+    name: str
+    parts: list[LazyRecording]
+    skipped: list[Row]
+
+
+def _choose_parts(parts: Sequence[LazyRecording], name: str, settings: Settings) -> _Unscored:
+    options = Options(**settings.scoring)
+    types = options.judged_types([part.signal_type for part in parts])
+    check_model_applies(options.model, types)
+    file = _Unscored(name, [], [])
+    for part in parts:
+        least_rate = options.profile_for(part.signal_type).limits.least_rate
         if part.sample_rate >= least_rate:
-            parts.append(replace(part, source=name))
+            file.parts.append(replace(part, source=name))
             continue
         needs = f"{part.signal_type.value} needs {least_rate:g} Hz"
         problem = f"{part.channel_names[0]} is at {part.sample_rate:g} Hz, and {needs}"
@@ -168,10 +188,23 @@ def _open(path: str, name: str, settings: Settings) -> tuple[list[LazyRecording]
             "duration_seconds": part.duration,
             "note": f"skipped: {needs}",
         }
-        skipped += [row | {"channel": channel} for channel in part.channel_names]
-    if not parts:
+        file.skipped.extend(row | {"channel": channel} for channel in part.channel_names)
+    if not file.parts:
         raise InputError(f"{name}: no channel can be judged; {problem}")
-    return parts, skipped
+    return file
+
+
+def _score(files: Sequence[_Unscored], settings: Settings) -> dict[str, ScoredFile]:
+    """Score files in one call, which lets short ones share a batch."""
+    results = analyze_each([part for file in files for part in file.parts], **settings.scoring)
+    scored = {file.name: ScoredFile(file.parts, [], []) for file in files}
+    for result in results:
+        scored[str(result.source)].results.append(result)
+    for row in summary_rows(results):
+        scored[row["file"]].summary.append(_with_note(row, settings))
+    for file in files:
+        scored[file.name].summary.extend(file.skipped)
+    return scored
 
 
 def _with_note(row: Row, settings: Settings) -> Row:

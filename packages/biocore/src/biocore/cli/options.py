@@ -39,6 +39,9 @@ Decimal = Annotated[
     str | None,
     Option("--decimal", metavar="MARK", help="A text file's decimal mark, where it is in doubt."),
 ]
+Species = Annotated[
+    str, Option("--species", metavar="NAME", help="human, dog, rabbit, rat or mouse.")
+]
 Jobs = Annotated[
     int | None, Option("--jobs", "-j", metavar="N", help="Cores to use; all by default.")
 ]

@@ -2,11 +2,11 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
-from biocore.cli.options import ChannelAxis, Channels, Decimal, Key, SampleRate
+from biocore.cli.options import ChannelAxis, Channels, Decimal, Key, SampleRate, Species
 
 if TYPE_CHECKING:
     from biosqi.cohort import Settings, Tabulate
@@ -51,22 +51,25 @@ class Scoring:
         Path | None,
         Option("--model", metavar="FILE", help="From biosqi fit; by default each type's own."),
     ] = None
+    purpose: Annotated[
+        Literal["shape", "rate"],
+        Option("--purpose", help="Whether the waves must be trusted, or only the beats counted."),
+    ] = "shape"
+    species: Species = "human"
 
 
 def settings(reading: Reading, scoring: Scoring, jobs: int | None) -> Settings:
     """Return the library's settings, refusing bad ones once and not for every file."""
     from biocore.io.contents import ReadOptions
-    from biocore.types import check_rate
     from biosqi.analysis.settings import Options
     from biosqi.cohort import Settings
     from biosqi.fusion import FusionModel
 
     model = FusionModel.load(scoring.model) if scoring.model else None
-    ReadOptions(**asdict(reading))
-    Options(threshold=scoring.threshold, model=model)
-    for option, seconds in (("--window", scoring.window_seconds), ("--step", scoring.step_seconds)):
-        check_rate(1 if seconds is None else seconds, option)
-    return Settings(asdict(reading), asdict(scoring) | {"model": model, "n_jobs": jobs})
+    chosen = Settings(asdict(reading), asdict(scoring) | {"model": model, "n_jobs": jobs})
+    ReadOptions(**chosen.reading)
+    Options(**chosen.scoring)
+    return chosen
 
 
 def fingerprint(chosen: Settings, **others: Any) -> dict[str, Any]:

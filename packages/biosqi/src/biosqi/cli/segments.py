@@ -59,9 +59,9 @@ def segments(
     from biocore.output.kinds import Kind
     from biosqi.cohort import score_and_warn, score_task, segment_rows
     from biosqi.outputs.annotations import SUFFIXES, write_annotations
-    from biosqi.result.masks import Tidying
+    from biosqi.result.segments import SegmentOptions
 
-    Tidying(**asdict(joining))  # refuses bad values once, and not for every file
+    SegmentOptions(**asdict(joining))  # refuses bad values once, and not for every file
     files = find_inputs(paths)
     chosen = settings(reading, scoring, running.jobs).for_files(files)
     if form:

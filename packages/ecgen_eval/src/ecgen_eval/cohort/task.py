@@ -191,6 +191,7 @@ def _stacked(datasets: Sequence[ECGDataset]) -> ECGDataset:
         file_names=[dataset.file_names[0] for dataset in datasets],
         lengths=np.concatenate([dataset.lengths for dataset in datasets]),
         in_mv=np.concatenate([dataset.in_mv for dataset in datasets]),
+        paths=[dataset.paths[0] for dataset in datasets],
         start_times=[dataset.start_times[0] for dataset in datasets],
     )
 
