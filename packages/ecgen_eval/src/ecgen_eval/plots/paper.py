@@ -104,7 +104,7 @@ def draw_rows(
             x_mm = to_mm(trace.start + np.arange(len(trace.millivolts)) / fs)
             y_mm = baseline_mm + mm_per_mv * trace.millivolts
             axes.plot(x_mm, y_mm, color=colour, linewidth=0.6, label=trace.name, gid="trace")
-            _name_trace(axes, trace, baseline_mm + min(mm_per_mv, 6.0))
+            _name_trace(axes, trace, baseline_mm)
             drawn.append(Drawn(x_mm, y_mm, top_mm))
         top_mm = baseline_mm - mm_per_mv * below - gap_mm
     return Sheet(drawn, mm_per_mv)
@@ -134,6 +134,12 @@ def draw_classes(axes: Axes, x_mm: np.ndarray, y_mm: float, classes: Sequence[st
         weight = "normal" if beat_class == "N" else "bold"
         colour = CLASS_COLOURS[beat_class]
         axes.text(x, y_mm, beat_class, color=colour, weight=weight, size=7, ha="center")
+
+
+def scale_text(sheet: Sheet, pace: float, in_mv: bool) -> str:
+    """Return the speed and gain of a sheet whose time was stretched by a species' `pace`."""
+    gain = f"{sheet.mm_per_mv:g} mm/mV" if in_mv else "amplitude in an unknown unit"
+    return f"{MM_PER_SECOND * pace:.4g} mm/s, {gain}"
 
 
 def to_mm(seconds: np.ndarray | float) -> np.ndarray:
@@ -171,7 +177,8 @@ def _draw_grid(axes: Axes, width_mm: float, height_mm: float) -> None:
     axes.spines[:].set_visible(False)
 
 
-def _name_trace(axes: Axes, trace: Trace, y_mm: float) -> None:
-    backing = {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 0.5}
-    x_mm = float(to_mm(trace.start)) + 1
-    axes.text(x_mm, y_mm, trace.name, size=8, weight="bold", bbox=backing, parse_math=False)
+def _name_trace(axes: Axes, trace: Trace, baseline_mm: float) -> None:
+    x_mm = float(to_mm(trace.start))
+    axes.text(x_mm + 1, baseline_mm + 6, trace.name, size=8, weight="bold", parse_math=False)
+    if trace.start:  # where one lead gives way to the next
+        axes.vlines(x_mm, baseline_mm - 3, baseline_mm + 3, color="black", linewidth=0.9)

@@ -218,9 +218,8 @@ def _write_classes(axes: Axes, cut: _Cut, drawn: paper.Drawn, batch: Measurement
 
 
 def _write_scale(axes: Axes, sheet: paper.Sheet, batch: Measurement) -> None:
-    speed = f"{paper.MM_PER_SECOND * batch.pace:.4g} mm/s"
-    gain = "amplitude in an unknown unit" if batch.wrong_unit[0] else f"{sheet.mm_per_mv:g} mm/mV"
-    axes.text(0, -4.5, f"{speed}, {gain}, unfiltered", size=8, weight="bold")
+    scale = paper.scale_text(sheet, batch.pace, in_mv=not batch.wrong_unit[0])
+    axes.text(0, -4.5, scale, size=8, weight="bold")
     for position, (name, (_, colour)) in enumerate(_WAVES.items()):
         axes.text(100 + 8 * position, -4.5, name, size=8, weight="bold", color=colour, ha="center")
     key = "N normal, S supraventricular, V ventricular, F fusion, Q paced. For research only."
