@@ -226,6 +226,20 @@ def _average_beat(weights: Tensor, waveforms: Tensor, usable: Tensor) -> Tensor:
     return total / ((weights @ usable).unsqueeze(-1) + 1e-4)
 
 
+class _Probabilities(nn.Module):
+    """A network as it is shipped."""
+
+    def __init__(self, network: TrackNetwork | BeatNetwork) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, *inputs: Tensor) -> Tensor | tuple[Tensor, Tensor]:
+        if isinstance(self.network, TrackNetwork):
+            return self.network(*inputs).sigmoid()
+        classes, rhythms, _ = self.network(*inputs)
+        return classes.softmax(dim=-1), rhythms.softmax(dim=-1)
+
+
 def to_onnx(network: TrackNetwork | BeatNetwork) -> bytes:
     """Serialise a network for any number of recordings of any length."""
     if isinstance(network, TrackNetwork):
@@ -240,12 +254,12 @@ def to_onnx(network: TrackNetwork | BeatNetwork) -> bytes:
             "timing": torch.ones(3, 20, N_TIMING_INPUTS),
             "waves": torch.ones(3, 20, N_WAVE_INPUTS),
         }
-        outputs = ["classes", "rhythms", "usualness"]
+        outputs = ["classes", "rhythms"]
         axes = {name: {0: "n", 1: "beats"} for name in [*inputs, *outputs]}
     file = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):  # of the tracing exporter's retirement
         torch.onnx.export(
-            network.eval(),
+            _Probabilities(network).eval(),
             tuple(inputs.values()),
             file,
             input_names=list(inputs),
