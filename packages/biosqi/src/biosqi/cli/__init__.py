@@ -4,7 +4,7 @@ Each subcommand imports the library when it runs, which keeps `--help` quick.
 """
 
 from biocore.cli.app import guarded, make_app, run
-from biosqi.cli import demo, info, learning, mask, report, score, segments
+from biosqi.cli import demo, evaluate, fit, info, mask, report, score, segments
 
 app = make_app(
     "biosqi", "Which parts of an ECG, PPG, EEG or respiration recording are usable, and why not."
@@ -15,8 +15,8 @@ for _command in (
     mask.mask,
     report.report,
     info.info,
-    learning.fit,
-    learning.evaluate,
+    fit.fit,
+    evaluate.evaluate,
     demo.demo,
 ):
     app.command()(guarded(_command))
