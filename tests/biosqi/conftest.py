@@ -1,5 +1,7 @@
+import datetime
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from biocore.simulation import (
@@ -9,6 +11,9 @@ from biocore.simulation import (
     simulate_ppg,
     simulate_respiration,
 )
+from biosqi import Recording, analyze
+from biosqi.causes import CAUSES
+from biosqi.result.masks import FrameTable
 
 
 @pytest.fixture(scope="session")
@@ -36,3 +41,30 @@ def holter(clean):
     return replace(
         clean(), data=data, channel_names=("I", "II"), units=("mV", "mV"), source="holter"
     )
+
+
+@pytest.fixture(scope="session")
+def result(holter):
+    """The verdicts on `holter`, with frames that follow its damage exactly, whatever the model."""
+    start_time = datetime.datetime(2024, 5, 6, 23, 59, 30)
+    scored = analyze(replace(holter, metadata={"start_time": start_time}))
+    scores = np.full((2, 120), 0.9, np.float32)
+    scores[0, 20:40] = 0.1
+    causes = np.full((2, 120), CAUSES.index("muscle_noise"), np.uint8)
+    frames = FrameTable(np.arange(120) * 250, scores, causes)
+    return replace(scored, groups=(replace(scored.groups[0], frames=frames),))
+
+
+@pytest.fixture(scope="session")
+def bedside(clean):
+    """97 s of four types at 125 Hz. The breathing is flat at 40-60 s, the pulse lost at 20-23 s."""
+    breathing = clean("resp", 97, 125).data[0]
+    pulse = clean("ppg", 97, 125).data[0]
+    data = [
+        add_artifact(breathing, 125, "flat_line", start=40, stop=60),
+        clean("ecg", 97, 125).data[0],
+        np.full(97 * 125, 98.0),
+        add_artifact(pulse, 125, "missing_data", start=20, stop=23),
+        np.random.default_rng(0).normal(size=97 * 125),
+    ]
+    return Recording(data, 125, ["Resp", "II", "SpO2", "PLETH", "V5"])

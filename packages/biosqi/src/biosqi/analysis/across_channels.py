@@ -2,8 +2,7 @@
 
 Each epoch of five seconds votes, so that a blink or a cough condemns no channel. No electrode
 positions are needed: a channel's neighbours are those that it correlates with best. The criteria
-are those of PREP (Bigdely-Shamlo et al. 2015), with the electrical distance of Tenke and Kayser
-(2001) for bridges; the limits are our own.
+are like those of the PREP pipeline, with the electrical distance between channels for bridges.
 """
 
 from dataclasses import replace
@@ -41,14 +40,18 @@ _GOOD = -1
 _SLOW_BAND = (1.0, 15.0)  # Hz
 _FAST_BAND = (15.0, 100.0)
 _N_NEIGHBOURS = 3
-_FLAT_AMPLITUDE = 0.02
-_AMPLITUDE_FACTOR = 3.2
-_NOISY_RATIO = 1.5
-_NOISY_FACTOR = 4.0
-_BRIDGED_DISTANCE = 0.05
+
+# Each limit lies between the good channels and the planted faults of 21 people's 19-channel caps,
+# under ear, vertex and average references, with blinks added, and cut down to eight channels.
+_FLAT_AMPLITUDE = 0.02  # of the median channel's
+_NEIGHBOUR_FACTOR = 3.2  # an amplitude is off if this far from its neighbours',
+_MEDIAN_FACTOR = 1.5  # and this far from the median channel's
+_NOISY_RATIO = 1.3  # of fast to slow power
+_NOISY_FACTOR = 4.0  # times the median channel's ratio
+_BRIDGED_DISTANCE = 0.05  # of the median channel's
 _BRIDGED_CORRELATION = 0.99
-_UNCORRELATED = 0.5
-_CORRELATED_CAP = 0.65
+_UNCORRELATED = 0.5  # of the median channel's correlation
+_CORRELATED_CAP = 0.5  # below this median, as in depth electrodes, no correlation is expected
 
 
 class Comparison(NamedTuple):
@@ -110,16 +113,7 @@ def judge_epoch(epoch: np.ndarray, sample_rate: float, gains: np.ndarray) -> np.
     if is_live.sum() < LEAST_CHANNELS / 2:
         return votes
     found = compare_channels(epoch[is_live] * gains[is_live, None], sample_rate)
-    is_close = (found.distance < _BRIDGED_DISTANCE) & (found.correlation > _BRIDGED_CORRELATION)
-    noisy_ratio = max(_NOISY_RATIO, _NOISY_FACTOR * float(np.median(found.fast_to_slow)))
-    is_cap_correlated = np.median(found.correlation) > _CORRELATED_CAP
-    holds = {
-        "flat": found.to_median < _FLAT_AMPLITUDE,
-        "bridged": is_close,
-        "noisy": found.fast_to_slow > noisy_ratio,
-        "amplitude": np.abs(np.log(found.to_neighbours)) > np.log(_AMPLITUDE_FACTOR),
-        "uncorrelated": (found.correlation < _UNCORRELATED) & is_cap_correlated,
-    }
+    holds = _reasons_that_hold(found)
     votes[is_live] = np.select([holds[reason] for reason in REASONS], range(len(REASONS)), _GOOD)
     return votes
 
@@ -145,6 +139,24 @@ def compare_channels(epoch: np.ndarray, sample_rate: float) -> Comparison:
         correlation=correlation.max(axis=1),
         distance=distance / max(np.median(distance), 1e-6 * np.median(power)),
     )
+
+
+def _reasons_that_hold(found: Comparison) -> dict[str, np.ndarray]:
+    is_large = (found.to_neighbours > _NEIGHBOUR_FACTOR) & (found.to_median > _MEDIAN_FACTOR)
+    is_small = (found.to_neighbours < 1 / _NEIGHBOUR_FACTOR) & (
+        found.to_median < 1 / _MEDIAN_FACTOR
+    )
+    is_close = found.distance < _BRIDGED_DISTANCE
+    noisy_ratio = max(_NOISY_RATIO, _NOISY_FACTOR * float(np.median(found.fast_to_slow)))
+    usual_correlation = np.median(found.correlation)
+    is_unlike = found.correlation < _UNCORRELATED * usual_correlation
+    return {
+        "flat": found.to_median < _FLAT_AMPLITUDE,
+        "bridged": is_close & (found.correlation > _BRIDGED_CORRELATION),
+        "noisy": found.fast_to_slow > noisy_ratio,
+        "amplitude": is_large | is_small,
+        "uncorrelated": is_unlike & (usual_correlation > _CORRELATED_CAP),
+    }
 
 
 def _bands(epoch: np.ndarray, sample_rate: float) -> tuple[np.ndarray, np.ndarray]:

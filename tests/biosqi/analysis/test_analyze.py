@@ -1,14 +1,15 @@
 import multiprocessing
-import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from biosqi import FusionModel, QualityStream, Recording, SignalType, analyze, open_recordings
+from biosqi import FusionModel, Recording, SignalType, analyze, load_default_model, open_recordings
+from biosqi.analysis import analyze_each
 from biosqi.profiles import get_profile
 
 ACCEPT_ALL = FusionModel("lenient", ["spectral_entropy"], [0], 20)
@@ -30,7 +31,7 @@ def test_the_result_describes_its_windows(holter):
         10,
         5,
         0.5,
-        "biosqi-ecg-1",
+        load_default_model("ecg").name,
     )
     assert result.scores.tolist() == [window.calibrated_score for window in result.windows]
     assert result.mask.tolist() == [window.usable for window in result.windows]
@@ -145,37 +146,6 @@ def test_the_recording_is_not_changed(clean):
     np.testing.assert_equal(recording.data, before)
 
 
-@given(
-    st.lists(st.integers(0, 30000), max_size=12), st.sampled_from([(None, None), (4, 7), (7, 1.3)])
-)
-def test_a_stream_equals_the_offline_result_for_any_chunking(holter, cuts, grid):
-    options = {"window_seconds": grid[0], "step_seconds": grid[1]}
-    stream, offline = (
-        QualityStream(250, "ecg", holter.channel_names, holter.units, **options),
-        analyze(holter, **options),
-    )
-    live, seen = [], 0
-    for chunk in np.split(holter.data, sorted(cuts), axis=1):
-        windows = stream.push(chunk)
-        assert all(
-            seen < stop <= seen + chunk.shape[1] for stop in windows.bounds[:, 2]
-        )  # as soon as it can
-        live, seen = [*live, windows], seen + chunk.shape[1]
-    assert [window for part in [*live, stream.finish()] for window in part] == list(offline.windows)
-
-
-def test_a_stream_keeps_constant_memory(clean):
-    stream, chunk = QualityStream(250, "ecg"), clean(seconds=3).data
-    tracemalloc.start()
-    held = []
-    for _ in range(3):
-        for _ in range(200):
-            stream.push(chunk)
-        held.append(tracemalloc.get_traced_memory()[0])
-    tracemalloc.stop()
-    assert held[2] - held[1] < 20 * chunk.nbytes
-
-
 def test_blocks_from_a_file_equal_the_whole_for_any_number_of_jobs(
     holter, write_wfdb, tmp_path, monkeypatch
 ):
@@ -194,3 +164,23 @@ def test_threads_and_forked_workers_get_the_same_result(clean):
         assert list(threads.map(analyze, [recording] * 4)) == [expected] * 4
     with multiprocessing.get_context("fork").Pool(2) as workers:
         assert workers.map_async(analyze, [recording] * 2).get(120) == [expected] * 2
+
+
+@pytest.mark.parametrize("options", [{}, {"include_partial": False}])
+def test_recordings_scored_side_by_side_equal_those_scored_alone(holter, bedside, clean, options):
+    cuts = [replace(holter, data=holter.data[:, at : at + 4000]) for at in range(0, 24000, 4000)]
+    recordings = [*cuts[:3], bedside, clean("eeg"), *cuts[3:], replace(holter, data=[[], []])]
+    alone = [analyze(recording, **options) for recording in recordings]
+    assert analyze_each(recordings, **options) == alone
+
+
+def test_any_source_gives_the_result_of_the_recording(holter, tmp_path):
+    names = list(holter.channel_names)
+    np.savez(tmp_path / "a.npz", data=holter.data, fs=250, channel_names=names, unit="mV")
+    expected = analyze(holter)
+    for result in (
+        analyze(tmp_path / "a.npz"),
+        analyze(holter.data.T, sample_rate=250, channel_names=names, unit="mV"),
+        analyze(pd.DataFrame(holter.data.T, columns=names), sample_rate=250, unit="mV"),
+    ):
+        assert result.groups == expected.groups
