@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from biocore.simulation import add_artifact
-from biosqi import FusionModel, analyze, load_results, read_recording, score_files
+from biosqi import analyze, load_results, read_recording, score_files
 
 TRICK = "=1+1<img src=x onerror=alert(1)></script>\x1b[2J"
 
@@ -210,48 +210,6 @@ def test_demo_finds_the_damage_that_it_added(run):
         )
     )
     assert Path("biosqi-demo.html").exists()
-
-
-@pytest.fixture
-def labels(here, clean, write_wfdb):
-    """A strict judge, for whom slight muscle noise is already too much."""
-    rows = ["file,channel,start,stop,label,subject"]
-    for seed in range(6):
-        lead = add_artifact(
-            clean(seconds=120, variety=0.5, seed=seed).data[0],
-            250,
-            "muscle_noise",
-            strength=0.5,
-            start=60,
-        )
-        write_wfdb(f"r{seed}", [lead], 250, ["II"])
-        rows += [f"r{seed}.hea,II,0,60,usable,{seed // 2}", f"r{seed},ii,60,120,0,{seed // 2}"]
-    Path("labels.csv").write_text("\n".join(rows))
-
-
-def test_a_model_fitted_to_labelled_intervals_follows_them(run, labels):
-    report = run("biosqi fit labels.csv -o m.json").out
-    assert all(
-        words in report for words in ("3 folds by subject", "AUC", "Brier", "suggested threshold")
-    )
-    run("biosqi evaluate labels.csv -o default.csv")
-    run("biosqi evaluate labels.csv --model m.json -o own.csv --plot p.svg")
-    default, own = (
-        pd.read_csv(name, index_col="figure").loc["balanced_accuracy"]
-        for name in ("default.csv", "own.csv")
-    )
-    assert default.value < 0.9 < own.value
-    assert own.low <= own.value <= own.high
-    assert "<circle" in Path("p.svg").read_text()
-    assert "12 intervals, 6 of them usable" in run("biosqi evaluate labels.csv --by-interval").out
-
-
-def test_a_model_can_be_fitted_to_exported_qualities(run, labels):
-    run("biosqi score *.hea --indicators -o q.csv")
-    table = pd.read_csv("q.csv")
-    table.assign(label=table.stop_seconds <= 60).to_csv("q.csv", sep=";", decimal=",", index=False)
-    run("biosqi fit q.csv -o m.json")
-    assert FusionModel.load("m.json").provenance["out_of_fold"]["auc"] > 0.9
 
 
 @pytest.mark.parametrize(

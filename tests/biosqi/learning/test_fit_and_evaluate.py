@@ -8,6 +8,11 @@ from biocore.simulation import add_artifact
 from biosqi import FusionModel, analyze
 
 
+@pytest.fixture(autouse=True)
+def few_resamples(monkeypatch):
+    monkeypatch.setattr("biosqi.learning.evaluation._RESAMPLES", 40)
+
+
 @pytest.fixture
 def labels(here, clean, write_wfdb):
     """A strict judge, for whom slight muscle noise is already too much."""

@@ -1,5 +1,3 @@
-import pandas as pd
-
 from biosqi import Recording, analyze
 
 
@@ -31,6 +29,6 @@ def test_a_mixed_recording_lists_each_channel_as_it_would_alone(bedside):
     mixed = analyze(bedside)
     alone = analyze(Recording(bedside.data[0], 125, ["Resp"]))
     for table_of in (lambda r: r.to_frame(indicators=True), lambda r: r.summary()):
-        rows = table_of(mixed).query("channel == 'Resp'").reset_index(drop=True)
-        pd.testing.assert_frame_equal(rows, table_of(alone), check_dtype=False)
+        rows = table_of(mixed).query("channel == 'Resp'")
+        assert rows.to_csv(index=False) == table_of(alone).to_csv(index=False)
     assert mixed.summary().bad_channel.fillna("").tolist() == ["", "", "", "", "noisy"]

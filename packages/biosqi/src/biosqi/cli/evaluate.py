@@ -65,6 +65,8 @@ def evaluate(
         truth = rows.label.to_numpy(int)
         scores = rows.calibrated_score.to_numpy()
         subjects = rows.subject.to_numpy()
+        if by_frame and rows.subject.nunique() == 1:  # neighbouring frames are no separate trials
+            subjects = rows.interval.to_numpy()
         figures = evaluation.evaluate(truth, scores, subjects, scoring.threshold, seed)
         say(f"{len(rows)} {unit}, {truth.sum()} of them usable; low and high bound a 95% interval")
         show_table(figures, decimals=3)

@@ -8,7 +8,7 @@ from typer import Option
 from biocore.cli import options
 from biocore.cli.terminal import say
 from biosqi.cli.label_options import Labels, Recordings, Seed
-from biosqi.cli.options import Reading, Scoring, settings
+from biosqi.cli.options import Reading, Scoring, Species, settings
 
 if TYPE_CHECKING:
     from biosqi.fusion import FusionModel
@@ -25,9 +25,7 @@ def fit(
     window: Annotated[
         float | None, Option(metavar="SECONDS", help="The window that you will score with.")
     ] = None,
-    species: Annotated[
-        str, Option(metavar="NAME", help="The species that you will score with.")
-    ] = "human",
+    species: Species = "human",
     seed: Seed = 0,
     jobs: options.Jobs = None,
     force: options.Force = False,
