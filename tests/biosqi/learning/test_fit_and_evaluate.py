@@ -4,8 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from biocore.output import write_table
 from biocore.simulation import add_artifact
 from biosqi import FusionModel, analyze
+from biosqi.learning.labels import read_labels
+
+LABEL_COLUMNS = ["file", "channel", "start", "stop", "label"]
 
 
 @pytest.fixture(autouse=True)
@@ -102,3 +106,12 @@ def test_bad_labels_get_one_line(refused, here, clean, write_wfdb, rows, cause):
 
 def test_the_labels_are_never_overwritten(refused, labels):
     assert "input" in refused("biosqi evaluate labels.csv -o labels.csv --force")
+
+
+def test_our_own_tables_of_labels_read_back(tmp_path):
+    path = tmp_path / "labels.csv"
+    rows = pd.DataFrame([["-a.edf", "=x", 0, 1.25, "usable"]], columns=LABEL_COLUMNS)
+    write_table(rows, path)
+    assert read_labels(path)[LABEL_COLUMNS].to_numpy().tolist() == [["-a.edf", "=x", 0, 1.25, 1]]
+    write_table(rows.iloc[:0], path)
+    assert read_labels(path, allow_empty=True).empty

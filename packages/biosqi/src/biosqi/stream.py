@@ -150,7 +150,7 @@ class QualityStream:
         count = len(leading.windows)
         if count and not self._is_finished:
             reached = [group.windows.centres.max(initial=-1) for group in others]
-            count = np.count_nonzero(leading.windows.centres <= min(reached, default=np.inf))
+            count = int((leading.windows.centres <= min(reached, default=np.inf)).sum())
         ready = leading.windows.select(slice(count))
         tables = [ready, *(group.windows for group in others)]
         channels = [group.scorer.channels for group in self._groups]

@@ -28,7 +28,7 @@ def score_group(recording: AnyRecording, scorer: TypeScorer) -> ChannelGroup:
         faults = unassessed_faults(windows.spans, n_channels, 0, n_samples)
         return ChannelGroup(scorer.channels, windows, FrameTable.unjudged(n_channels), faults)
 
-    frames = []
+    frames: list[FrameTable] = []
     stretches = []
     for block in _scored_blocks(recording, scorer):
         if not frames:

@@ -15,11 +15,16 @@ USABLE = 1
 UNUSABLE = 0
 _YES = ("1", "1.0", "1,0", "true", "yes", "usable", "good", "clean")
 _NO = ("0", "0.0", "0,0", "false", "no", "unusable", "bad", "noisy")
+_FORMULA_GUARD = r"^'(?=[=+\-@])"  # our tables put it before what a spreadsheet would run
 _LABELS = dict.fromkeys(_YES, USABLE) | dict.fromkeys(_NO, UNUSABLE)
 
 
-def read_labels(path: Path) -> pd.DataFrame:
+def read_labels(path: Path, *, allow_empty: bool = False) -> pd.DataFrame:
     """Read labelled intervals, or labelled windows with their indicators' qualities.
+
+    Args:
+        path: The table.
+        allow_empty: Whether it may have a header and no labelled row.
 
     Returns:
         The table's rows that have a `label`, now 1 or 0, indexed by line number. Intervals have
@@ -41,7 +46,7 @@ def read_labels(path: Path) -> pd.DataFrame:
         )
     table = table.assign(label=labels.astype(int))
     table = _as_windows(table, path) if has_qualities(table) else _as_intervals(table, path)
-    if table.empty:
+    if table.empty and not allow_empty:
         raise InputError(f"{path}: no row has a label")
     subjects = table.get("subject", pd.Series("", table.index))
     return table.assign(subject=subjects.where(subjects != "", table.get("file", "")))
@@ -106,6 +111,8 @@ def _as_intervals(table: pd.DataFrame, path: Path) -> pd.DataFrame:
         stop=numbers(table, "stop", path),
         channel=table.get("channel", ""),
     )
+    for name in ("file", "channel"):
+        table[name] = table[name].str.replace(_FORMULA_GUARD, "", regex=True)
     _refuse_first(table.file == "", path, "it needs a file")
     is_in_order = (table.start >= 0) & (table.stop > table.start)
     _refuse_first(~is_in_order, path, "it needs 0 <= start < stop, in seconds")

@@ -18,6 +18,7 @@ from biosqi.window_table import same_fields
 STATES = (*CAUSES, "not_assessed", "bridged", "uncorrelated")
 USABLE = STATES.index(None)
 NOT_ASSESSED = STATES.index("not_assessed")
+_ENDED = len(STATES)
 
 #: Stretches that are unusable at any threshold: int64 rows of (channel, start, stop, state).
 type Faults = np.ndarray
@@ -110,17 +111,19 @@ def channel_masks(
     n_channels = len(frames.scores)
     if not stop:
         return [ChannelMask(np.zeros(1, np.int64), np.zeros(0, np.uint8))] * n_channels
-    states = frames.causes * (frames.scores < threshold)
-    begins_run = np.ones(states.shape, bool)
-    begins_run[:, 1:] = states[:, 1:] != states[:, :-1]
-    masks = []
-    channels, first_frames = begins_run.nonzero()
-    firsts = np.searchsorted(channels, np.arange(n_channels + 1)).tolist()
-    run_starts = frames.starts[first_frames]
-    run_states = states[channels, first_frames]
-    for first, last in pairwise(firsts):
-        edges = np.concatenate([run_starts[first:last], [stop]])
-        masks.append(ChannelMask(edges, run_states[first:last]))
+    # One more column stands for `stop`, so that each channel's edges are a slice of one array.
+    states = np.full((n_channels, len(frames.starts) + 1), _ENDED, np.uint8)
+    states[:, :-1] = frames.causes * (frames.scores < threshold)
+    is_edge = np.ones(states.shape, bool)
+    is_edge[:, 1:] = states[:, 1:] != states[:, :-1]
+    channels, positions = is_edge.nonzero()
+    edges = np.concatenate([frames.starts, [stop]])[positions]
+    run_states = states[is_edge]
+    firsts = channels.searchsorted(np.arange(n_channels + 1)).tolist()
+    masks = [
+        ChannelMask(edges[first:last], run_states[first : last - 1])
+        for first, last in pairwise(firsts)
+    ]
     for channel, own_faults in faults_by_channel(faults).items():
         masks[channel] = _under_faults(masks[channel], own_faults)
     return masks

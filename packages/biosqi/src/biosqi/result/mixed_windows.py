@@ -51,7 +51,7 @@ def mix_windows(
     shape = (len(leading), sum(map(len, channels)))
     columns = {key: np.full(shape, _NO_WINDOW[key], np.float64) for key in VERDICT_COLUMNS}
     own_window = np.zeros(shape, np.intp)
-    source_of = {}
+    source_of: dict[int, tuple[WindowTable, int]] = {}
     for table, positions in zip(tables, channels, strict=True):
         source_of |= {position: (table, column) for column, position in enumerate(positions)}
         if len(table):
