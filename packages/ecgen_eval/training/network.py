@@ -90,17 +90,35 @@ class Delineator(nn.Module):
         return self.head(x)
 
 
+class Chances(nn.Module):
+    """The delineator as it ships: its tracks are probabilities (N, 4, time) at 250 Hz."""
+
+    def __init__(self, delineator: Delineator) -> None:
+        super().__init__()
+        self.delineator = delineator
+
+    def forward(self, leads: Tensor) -> tuple[Tensor, Tensor]:
+        """Return the tracks, and the logits of each lead being readable."""
+        logits, gates = self.delineator(leads)
+        return in_time_order(torch.sigmoid(logits)), gates
+
+
+def in_time_order(tracks: Tensor) -> Tensor:
+    """Turn the trunk's (N, 16, 1, steps) into (N, 4, time)."""
+    return tracks.reshape(tracks.shape[0], TRACKS, SUBSAMPLES, -1).transpose(2, 3).flatten(2)
+
+
 def to_onnx(model: Delineator) -> bytes:
     """Serialise the network for any number of recordings, leads and samples."""
     file = io.BytesIO()
     axes = {
         "leads": {0: "n", 2: "l", 3: "t"},
-        "tracks": {0: "n", 3: "half"},
+        "tracks": {0: "n", 2: "track_samples"},
         "gates": {0: "n", 2: "l", 3: "steps"},
     }
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
-            model.eval(),
+            Chances(model).eval(),
             (torch.zeros(1, 1, 2, 256),),
             file,
             input_names=["leads"],

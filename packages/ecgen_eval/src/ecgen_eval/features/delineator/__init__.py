@@ -1,6 +1,7 @@
 """The learned delineator.
 
-`conditioning` prepares the leads, a network marks them, and `decoding` and `peaks` read its marks.
+`conditioning` prepares the leads and `inference` runs the network. From its `tracks`, `complexes`
+finds the beats, `slow_waves` their P and T, `peaks` the summits, and `pacing` the spikes.
 """
 
 from dataclasses import replace
@@ -14,7 +15,7 @@ from ecgen_eval.features.gaps import blank_wild_samples, find_gaps, respect_gaps
 
 LEAST_RATE = 50.0
 # Under it a QRS comes out too wide (by a third at 50 Hz), so only the beats are reported.
-LEAST_RATE_FOR_WAVES = 90.0
+LEAST_RATE_FOR_WAVES = 75.0
 _LEAST_SECONDS = 1.0
 
 

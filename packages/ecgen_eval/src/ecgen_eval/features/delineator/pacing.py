@@ -1,98 +1,88 @@
-"""Pacing spikes, which need the original samples: at the network's rate one looks like the start of a QRS."""
+"""Pacing spikes. They need the original samples: at the network's rate one looks like a QRS onset."""
+
+from dataclasses import replace
 
 import numpy as np
 
-from biocore.compiled import kernel
-from ecgen_eval.features.beats import P_OFF, P_ON, QRS_OFF, QRS_ON, Beats
+from ecgen_eval.features.beats import P_WAVE, QRS_OFF, QRS_ON, Beats
+from ecgen_eval.features.delineator.windows import Windows, cut_leads
+from ecgen_eval.features.per_recording import sums
 
 _LEAST_RATE = 240.0
 _NEAR_SECONDS = 0.05  # to the QRS onset; a spike that paces the atria comes earlier
 _SPIKE_SECONDS = 0.016
 _LEAST_WIDTH_SECONDS = 0.12  # from the spike to the QRS offset
-_SHARPER, _SHARPER_IF_PACED = (
-    2.5,
-    1.3,
-)  # than anything else in the beat; less will do among other paced beats
+_SHARP_STEP_SECONDS = 0.002
+_BLUNT_STEP_SECONDS = 0.008
+# Times sharper than anything else in the beat; less will do among other paced beats.
+_SHARPER = 2.5
+_SHARPER_IF_PACED = 1.3
 _LEAST_PACED_SHARE = 0.25
 _LATENCY_SECONDS = 0.012  # from the spike to the QRS, at least
 
 
-def respect_pacing(recordings: np.ndarray, beats: Beats, fs: float) -> None:
-    """Start each ventricular paced beat after its spike, and give it no P wave, since none was conducted."""
+def respect_pacing(signal: np.ndarray, beats: Beats, fs: float) -> Beats:
+    """Start each ventricular paced beat after its spike, and give it no P wave: none was conducted."""
     if fs < _LEAST_RATE:
-        return
-    spikes, sharpness = _find_spikes(
-        recordings,
-        beats.offsets,
-        beats.usable_leads,
-        beats.points[QRS_ON],
-        beats.points[QRS_OFF],
-        fs,
-    )
-    plain, record = sharpness > _SHARPER, beats.record
-    if not plain.any():
-        return
-    is_paced_record = (
-        np.bincount(record, plain, len(recordings)) > _LEAST_PACED_SHARE * beats.counts
-    )
-    paced = np.flatnonzero(plain | (is_paced_record[record] & (sharpness > _SHARPER_IF_PACED)))
-    beats.paced[paced] = True
-    onsets = np.maximum(beats.points[QRS_ON, paced], spikes[paced] + _LATENCY_SECONDS * fs)
-    beats.points[P_ON : P_OFF + 1, paced], beats.points[QRS_ON, paced] = np.nan, onsets
-    beats.rpeaks[paced] = np.where(
-        beats.rpeaks[paced] > onsets,
-        beats.rpeaks[paced],
-        (onsets + beats.points[QRS_OFF, paced]) / 2,
-    )
+        return beats
+    spikes, sharpness = _find_spikes(signal, beats, fs)
+    is_plain = sharpness > _SHARPER
+    if not is_plain.any():
+        return beats
+    is_paced_record = sums(is_plain, beats.offsets) > _LEAST_PACED_SHARE * beats.counts
+    paced = is_plain | (is_paced_record[beats.record] & (sharpness > _SHARPER_IF_PACED))
+    points = beats.points.copy()
+    points[P_WAVE, paced] = np.nan
+    onsets = np.maximum(points[QRS_ON, paced], spikes[paced] + _LATENCY_SECONDS * fs)
+    points[QRS_ON, paced] = onsets
+    middles = (onsets + points[QRS_OFF, paced]) / 2
+    rpeaks = beats.rpeaks.copy()
+    rpeaks[paced] = np.where(rpeaks[paced] > onsets, rpeaks[paced], middles)
+    return replace(beats, rpeaks=rpeaks, points=points, paced=paced)
 
 
-@kernel
-def _find_spikes(
-    recordings: np.ndarray,
-    offsets: np.ndarray,
-    usable: np.ndarray,
-    onsets: np.ndarray,
-    ends: np.ndarray,
-    fs: float,
+def _find_spikes(signal: np.ndarray, beats: Beats, fs: float) -> tuple[np.ndarray, np.ndarray]:
+    """The sharpest bend near the onset of each wide QRS, and how much sharper it is than the rest."""
+    spikes, sharpness = np.zeros((2, len(beats.rpeaks)))
+    near = round(_NEAR_SECONDS * fs)
+    sharp_step = max(1, round(_SHARP_STEP_SECONDS * fs))
+    onsets = np.floor(beats.points[QRS_ON])
+    offsets = np.floor(beats.points[QRS_OFF])
+    latest_spikes = np.minimum(onsets + near, offsets - int(_LEAST_WIDTH_SECONDS * fs))
+    is_inside = (onsets >= 3 * near) & (offsets + sharp_step + 1 < signal.shape[2])
+    wide = np.flatnonzero(is_inside & (latest_spikes > onsets - near))
+
+    record = beats.record[wide]
+    usable = beats.usable_leads[wide]
+    starts = onsets[wide].astype(np.int64) - 2 * near
+    windows = Windows(starts, offsets[wide].astype(np.int64))
+    bends = _bends(signal, record, usable, windows, sharp_step)
+    could_be_spike = (windows.steps >= near) & (
+        windows.samples < windows.spread(latest_spikes[wide])
+    )
+    steps = windows.argmax(np.where(could_be_spike, bends, -1))
+    sharpest = bends[windows.firsts + steps]
+    is_rest = np.abs(windows.steps - windows.spread(steps)) >= _SPIKE_SECONDS * fs
+    rest = windows.max(bends * is_rest)
+
+    # A sharp R wave bends far more over 8 ms than over 2; a spike does not.
+    at_spikes = Windows(starts + steps, starts + steps + 1)
+    blunt = _bends(signal, record, usable, at_spikes, round(_BLUNT_STEP_SECONDS * fs))
+    spikes[wide] = at_spikes.starts
+    is_spike = (sharpest > blunt / 2) & (sharpest > 0)
+    sharpness[wide[is_spike]] = sharpest[is_spike] / np.maximum(rest, 1e-3 * sharpest)[is_spike]
+    return spikes, sharpness
+
+
+def _bends(
+    signal: np.ndarray, record: np.ndarray, usable: np.ndarray, windows: Windows, step: int
 ) -> np.ndarray:
-    """The sharpest bend near the onset of each wide QRS, and how much sharper it is than the rest, as (2, beats)."""
-    spikes, near, step = (
-        np.zeros((2, len(onsets))),
-        round(_NEAR_SECONDS * fs),
-        max(1, round(fs / 500)),
-    )
-    for record in range(len(recordings)):
-        for beat in range(offsets[record], offsets[record + 1]):
-            if not (onsets[beat] > 3 * near and ends[beat] + step + 1 < recordings.shape[2]):
-                continue
-            start = int(onsets[beat]) - 2 * near
-            bends = np.zeros(int(ends[beat]) - start)
-            latest = min(3 * near, len(bends) - int(_LEAST_WIDTH_SECONDS * fs))
-            if latest <= near:
-                continue
-            _add_bends(recordings[record], usable[beat], start, step, bends)
-            at, rest, blunt = near, 0.0, np.zeros(1)
-            for i in range(near, latest):
-                at = i if bends[i] > bends[at] else at
-            for i in range(len(bends)):
-                rest = max(rest, bends[i]) if abs(i - at) >= _SPIKE_SECONDS * fs else rest
-            # A sharp R wave bends far more over 8 ms than over 2; a spike does not.
-            _add_bends(recordings[record], usable[beat], start + at, round(0.008 * fs), blunt)
-            if bends[at] > 0.5 * blunt[0]:
-                spikes[0, beat], spikes[1, beat] = start + at, bends[at] / rest
-    return spikes
-
-
-@kernel
-def _add_bends(
-    leads: np.ndarray, usable: np.ndarray, start: int, step: int, out: np.ndarray
-) -> None:
-    for lead in range(len(leads)):
-        if usable[lead]:
-            before, here, after = (
-                leads[lead, start - step :],
-                leads[lead, start:],
-                leads[lead, start + step :],
-            )
-            for i in range(len(out)):
-                out[i] += abs(before[i] - 2 * here[i] + after[i])
+    """The size of the second difference over `step` samples, summed over the usable leads."""
+    widened = Windows(windows.starts - step, windows.starts + windows.lengths + step)
+    cuts = cut_leads(signal, record, widened)
+    with np.errstate(invalid="ignore"):
+        bends = np.abs(cuts[:, : -2 * step] - 2 * cuts[:, step:-step] + cuts[:, 2 * step :])
+    if not usable.all():
+        bends[~widened.spread(usable.T)[:, : -2 * step]] = 0
+    total = bends.sum(axis=0)[windows.steps + windows.spread(widened.firsts)]
+    return np.where(np.isfinite(total), total, 0)

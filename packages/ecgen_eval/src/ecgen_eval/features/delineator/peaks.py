@@ -2,97 +2,99 @@
 
 import numpy as np
 
-from biocore.compiled import kernel
+from ecgen_eval.features.delineator.windows import Windows, cut_leads
 
-_OTHER_SIGN_WEIGHT = (
-    0.6  # an equal R and S must not swap from beat to beat, yet an ectopic beat may point elsewhere
-)
-_DELAY_PENALTY = 0.06  # per sample from the usual delay after onset, which holds a notched QRS to one of its peaks
+# An equal R and S must not swap from beat to beat, yet an ectopic beat may point elsewhere.
+_OTHER_SIGN_WEIGHT = 0.6
+# Per sample from the usual delay after onset, which holds a notched QRS to one of its peaks.
+_DELAY_PENALTY = 0.06
+_MOST_PENALISED_SAMPLES = 5
 
 
-@kernel
 def wave_peaks(
-    leads: np.ndarray, offsets: np.ndarray, usable: np.ndarray, onsets: np.ndarray, ends: np.ndarray
+    leads: np.ndarray, record: np.ndarray, usable: np.ndarray, bounds: np.ndarray
 ) -> np.ndarray:
-    """Where the usable leads of (N, L, time) together lie furthest from the chord under each wave."""
-    peaks, energy = np.full(len(onsets), np.nan), np.empty(leads.shape[2])
-    for record in range(len(leads)):
-        for beat in range(offsets[record], offsets[record + 1]):
-            if np.isnan(onsets[beat]):
-                continue
-            start, stop = int(onsets[beat]), min(int(ends[beat]) + 2, leads.shape[2])
-            for i in range(stop - start):
-                energy[i] = 0.0
-            for lead in range(leads.shape[1]):
-                if usable[beat, lead]:
-                    x = leads[record, lead, start:stop]
-                    slope = (x[-1] - x[0]) / max(len(x) - 1, 1)
-                    for i in range(len(x)):
-                        energy[i] += (x[i] - x[0] - i * slope) ** 2
-            peaks[beat] = min(max(start + _summit(energy, stop - start), onsets[beat]), ends[beat])
+    """Find where the usable leads together lie furthest from the chord under each wave.
+
+    Args:
+        leads: (N, L, time).
+        record: Each beat's recording.
+        usable: bool (beats, L).
+        bounds: The waves' onsets and offsets, (2, beats); NaN where there is none.
+    """
+    present = np.isfinite(bounds[0])
+    windows, energy = _above_chords(leads, record[present], usable[present], bounds[:, present])
+    summits = windows.starts + windows.refine(energy, windows.argmax(energy))
+    peaks = np.full(len(record), np.nan)
+    peaks[present] = summits.clip(*bounds[:, present])
     return peaks
 
 
-@kernel
+def wave_sizes(
+    leads: np.ndarray, record: np.ndarray, usable: np.ndarray, bounds: np.ndarray
+) -> np.ndarray:
+    """Return each wave's RMS distance from its chord. The arguments are those of `wave_peaks`."""
+    present = np.isfinite(bounds[0])
+    windows, energy = _above_chords(leads, record[present], usable[present], bounds[:, present])
+    sizes = np.full(len(record), np.nan)
+    sizes[present] = np.sqrt(windows.sum(energy) / windows.lengths / usable[present].sum(axis=1))
+    return sizes
+
+
 def main_deflections(
-    leads: np.ndarray, offsets: np.ndarray, chosen: np.ndarray, onsets: np.ndarray, ends: np.ndarray
+    leads: np.ndarray, record: np.ndarray, lead: np.ndarray, bounds: np.ndarray
 ) -> np.ndarray:
-    """The main deflection of each QRS in its `chosen` lead, favouring the recording's usual sign and delay."""
-    peaks, height = np.empty(len(onsets)), np.empty(leads.shape[2])
-    for record in range(len(leads)):
-        signs, delays, counts = (
-            np.zeros(leads.shape[1]),
-            np.zeros(leads.shape[1]),
-            np.zeros(leads.shape[1]),
-        )
-        for stage in range(3):  # learn the usual sign, then the usual delay, then place the peaks
-            for beat in range(offsets[record], offsets[record + 1]):
-                lead, start = chosen[beat], int(onsets[beat])
-                x = leads[record, lead, start : int(ends[beat]) + 2]
-                for i in range(len(x)):
-                    rise = x[i] - x[0]
-                    height[i] = abs(rise) * (
-                        _OTHER_SIGN_WEIGHT if stage and rise * signs[lead] < 0 else 1.0
-                    )
-                best = int(_summit(height, len(x)) + 0.5)
-                if stage == 0:
-                    signs[lead] += np.sign(x[best] - x[0])
-                elif stage == 1:
-                    delays[lead] += start + best - onsets[beat]
-                    counts[lead] += 1
-                else:
-                    best = _steady_summit(
-                        height, len(x), onsets[beat] - start + delays[lead] / counts[lead], best
-                    )
-                    peaks[beat] = min(
-                        max(start + _refine(height, len(x), best), onsets[beat]), ends[beat]
-                    )
-    return peaks
+    """Find the main deflection of each QRS, favouring its recording's usual sign and delay.
+
+    Args:
+        leads: (N, L, time).
+        record: Each beat's recording.
+        lead: The lead in which to look, per beat.
+        bounds: The QRS onsets and offsets, (2, beats).
+    """
+    onsets, offsets = bounds
+    windows = _windows_around(onsets, offsets, leads.shape[2])
+    complexes = leads[windows.spread(record), windows.spread(lead), windows.samples]
+    rises = complexes - windows.spread(complexes[windows.firsts])
+    trace = record * leads.shape[1] + lead
+
+    def usual(values: np.ndarray) -> np.ndarray:
+        return np.bincount(trace, values)[trace] / np.bincount(trace)[trace]
+
+    signs = np.sign(rises[windows.firsts + windows.argmax(np.abs(rises))])
+    is_other_sign = rises * windows.spread(usual(signs)) < 0
+    heights = np.abs(rises) * np.where(is_other_sign, _OTHER_SIGN_WEIGHT, 1)
+
+    highest = windows.argmax(heights)
+    usual_steps = onsets - windows.starts + usual(windows.starts + highest - onsets)
+    delays = np.abs(windows.steps - windows.spread(usual_steps))
+    scores = heights * (1 - _DELAY_PENALTY * np.minimum(delays, _MOST_PENALISED_SAMPLES))
+    scores *= _is_summit(windows, heights)
+    best = np.where(windows.max(scores) > 0, windows.argmax(scores), highest)
+    return (windows.starts + windows.refine(heights, best)).clip(onsets, offsets)
 
 
-@kernel
-def _steady_summit(height: np.ndarray, n: int, usual: float, best: int) -> int:
-    best_score = 0.0
-    for i in range(1, n - 1):
-        score = height[i] * (1 - _DELAY_PENALTY * min(abs(i - usual), 5.0))
-        if height[i - 1] <= height[i] >= height[i + 1] and score > best_score:
-            best, best_score = i, score
-    return best
+def _above_chords(
+    leads: np.ndarray, record: np.ndarray, usable: np.ndarray, bounds: np.ndarray
+) -> tuple[Windows, np.ndarray]:
+    """The waves' samples, and at each the squared distance from the chord, summed over leads."""
+    onsets, offsets = bounds
+    windows = _windows_around(onsets, offsets, leads.shape[2])
+    waves = cut_leads(leads, record, windows)
+    at_onset = waves[:, windows.firsts]
+    slopes = (waves[:, windows.lasts] - at_onset) / np.maximum(windows.lengths - 1, 1)
+    chords = windows.spread(at_onset) + windows.spread(slopes) * windows.steps
+    return windows, np.square((waves - chords) * windows.spread(usable.T)).sum(axis=0)
 
 
-@kernel
-def _summit(values: np.ndarray, n: int) -> float:
-    best = n // 2
-    for i in range(n):
-        best = i if values[i] > values[best] else best
-    return _refine(values, n, best)
+def _windows_around(onsets: np.ndarray, offsets: np.ndarray, n_samples: int) -> Windows:
+    stops = np.minimum(offsets.astype(np.int64) + 2, n_samples)
+    return Windows(onsets.astype(np.int64), stops)
 
 
-@kernel
-def _refine(values: np.ndarray, n: int, i: int) -> float:
-    """The top of the parabola through a maximum and its neighbours."""
-    if i == 0 or i == n - 1 or values[i - 1] + values[i + 1] >= 2 * values[i]:
-        return float(i)
-    return i + 0.5 * (values[i - 1] - values[i + 1]) / (
-        values[i - 1] - 2 * values[i] + values[i + 1]
-    )
+def _is_summit(windows: Windows, heights: np.ndarray) -> np.ndarray:
+    is_summit = np.zeros(len(heights), bool)
+    is_summit[1:-1] = (heights[1:-1] >= heights[:-2]) & (heights[1:-1] >= heights[2:])
+    is_summit[windows.firsts] = False
+    is_summit[windows.lasts] = False
+    return is_summit
