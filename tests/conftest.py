@@ -1,3 +1,4 @@
+import gc
 import importlib
 import shutil
 import subprocess
@@ -51,6 +52,7 @@ def run(here, capsys, monkeypatch):
             pytest.raises(SystemExit) as ended,
         ):
             importlib.import_module(f"{program.replace('-', '_')}.cli").main()
+        gc.unfreeze()
         out, err = capsys.readouterr()
         ran = Ran(
             ended.value.code or 0,

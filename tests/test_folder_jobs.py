@@ -103,19 +103,19 @@ def test_resume_finishes_with_the_same_output(job, run, here, accident):
 
 
 def test_resume_redoes_only_what_is_missing_or_changed(cohort, run, monkeypatch):
-    line, scored, score_file = (
+    line, scored, open_recordings = (
         f"biosqi score {cohort}/r1??.hea {cohort}/r2??.hea -o out.csv --jobs 1",
         [],
-        biosqi.cohort.score_file,
+        biosqi.cohort.open_recordings,
     )
 
-    def counted(path, *others):
+    def counted(path, **options):
         scored.append(Path(path).stem)
         if len(scored) == 150:
             raise KeyboardInterrupt
-        return score_file(path, *others)
+        return open_recordings(path, **options)
 
-    monkeypatch.setattr("biosqi.cohort.score_file", counted)
+    monkeypatch.setattr("biosqi.cohort.open_recordings", counted)
     run(line, status=130)
     with monkeypatch.context() as upgraded:  # another release may have other weights
         upgraded.setattr("biocore.jobs.checkpoint.__version__", "99.0.0")
@@ -176,8 +176,8 @@ def test_an_executor_from_python(cohort, cluster):
     paths = f"{cohort}/r1??.hea"
     with Client(cluster) as client:
         pd.testing.assert_frame_equal(
-            biosqi.score_files(paths, executor=client.get_executor())[0],
-            biosqi.score_files(paths)[0],
+            biosqi.open_recordingss(paths, executor=client.get_executor())[0],
+            biosqi.open_recordingss(paths)[0],
         )
         pd.testing.assert_frame_equal(
             ecgen_eval.extract_files(paths, executor=client.get_executor()),

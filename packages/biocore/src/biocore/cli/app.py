@@ -1,6 +1,7 @@
 """Starting a command, and ending it with one line and an exit status that scripts can rely on."""
 
 import functools
+import gc
 import inspect
 import io
 import os
@@ -112,6 +113,7 @@ def run(app: typer.Typer) -> NoReturn:
             raise
         tell("error", " ".join(error.format_message().split()))
         status = BAD_INPUT
+    gc.freeze()  # else Python spends 0.7 s, a quarter of a short job, collecting garbage at exit
     sys.exit(status)
 
 

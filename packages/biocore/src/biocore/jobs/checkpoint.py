@@ -91,13 +91,16 @@ class Checkpoint:
 # Tables are kept as NumPy records and JSON. Parquet is an optional extra, CSV loses the types,
 # and a pickle on a shared disk could run anyone's code.
 def _as_arrays(outcome: Outcome) -> dict[str, Any]:
-    arrays, tables = {}, {}
+    arrays, layouts = {}, {}
     for name, table in outcome.tables.items():
-        text = table.select_dtypes([object, "str", "category"])
-        arrays[name] = table.drop(columns=text.columns).to_records()
-        cells = text.astype(object).where(text.notna(), None)
-        tables[name] = {"columns": list(table.columns), "text": cells.to_dict("list")}
-    return arrays | {"outcome": json.dumps(vars(outcome) | {"tables": tables}).encode()}
+        text = {
+            label: table[label].to_numpy(object, na_value=None).tolist()
+            for label, dtype in table.dtypes.items()
+            if dtype.kind == "O"
+        }
+        arrays[name] = table.drop(columns=list(text)).to_records()
+        layouts[name] = {"columns": table.columns.tolist(), "text": text}
+    return arrays | {"outcome": json.dumps(vars(outcome) | {"tables": layouts}).encode()}
 
 
 def _from_arrays(arrays: Mapping[str, Any]) -> Outcome:
