@@ -38,7 +38,8 @@ def test_those_of_a_file_fit_mnes_own_reading_of_it_even_when_cropped(holter, tm
     edfio.Edf(
         [edfio.EdfSignal(holter.data[1], 250, label="II", physical_dimension="mV")],
         recording=edfio.Recording(startdate=DATE.date()),
-        starttime=DATE.time(),
+        starttime=DATE.time().replace(microsecond=400_000),
+        annotations=(),
     ).write(tmp_path / "a.edf")
     result = analyze(tmp_path / "a.edf")
     raw = mne.io.read_raw_edf(tmp_path / "a.edf", verbose=False).crop(60)

@@ -32,4 +32,6 @@ def _measurement_date(result: Verdicts) -> datetime.datetime | None:
     if not isinstance(result.start_time, datetime.datetime):
         return None
     began = result.start_time - datetime.timedelta(seconds=result.offset_seconds)
+    if (result.source or "").lower().endswith((".edf", ".bdf")):
+        began = began.replace(microsecond=0)  # MNE dates an EDF+ file's first sample by its header
     return began.astimezone(datetime.UTC) if began.tzinfo else began.replace(tzinfo=datetime.UTC)
