@@ -68,6 +68,14 @@ class FrameTable:
         """Return the position of the frame that holds each of `samples`."""
         return np.searchsorted(self.starts, samples, side="right") - 1
 
+    def mean_scores(self, channel: int, edges: np.ndarray) -> np.ndarray:
+        """Return a channel's mean score between successive `edges`, which count samples."""
+        scores = self.scores[channel].astype(np.float64)
+        before_frame = np.cumulative_sum(scores[:-1] * np.diff(self.starts), include_initial=True)
+        frame = self.at(edges)
+        before_edge = before_frame[frame] + scores[frame] * (edges - self.starts[frame])
+        return (np.diff(before_edge) / np.diff(edges)).clip(0, 1)
+
     def between(self, start: int, stop: int) -> FrameTable:
         """Return the frames that hold the samples from `start` to `stop`, the first cut to fit."""
         kept = slice(self.at(start), np.searchsorted(self.starts, stop))

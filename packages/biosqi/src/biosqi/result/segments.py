@@ -106,13 +106,10 @@ def _channel_segments(
     faulty = merge_spans(make_spans(starts, stops)[columns == column])
     usable_spans = _apply_options(mask.usable_spans(), faulty, options, result)
 
-    # Cut into pieces within which neither the state nor the score changes.
-    cuts = [mask.edges, group.frames.starts, usable_spans.ravel(), faulty.ravel()]
-    edges = np.sort(np.concatenate(cuts), kind="stable")
-    edges = edges[_run_starts(edges)]
+    edges = np.unique(np.concatenate([mask.edges, usable_spans.ravel(), faulty.ravel()]))
     starts = edges[:-1]
     states = mask.state_at(starts)
-    scores = group.frames.scores[column, group.frames.at(starts)].astype(np.float64)
+    scores = group.frames.mean_scores(column, edges)
     scores[covered(starts, faulty)] = 0
     scores[states == NOT_ASSESSED] = np.nan
     is_usable = covered(starts, usable_spans)

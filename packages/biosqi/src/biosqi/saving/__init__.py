@@ -1,15 +1,19 @@
 """Results as versioned JSON that loads back equal."""
 
+import base64
 import json
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from biocore.errors import InputError
 from biocore.output import whole_file
 from biosqi.result import AnalysisResult
 from biosqi.saving.format_1 import upgrade
-from biosqi.saving.format_2 import from_dict, to_dict
+from biosqi.saving.format_2 import Stored, from_dict, to_dict
 
 _FORMAT = "biosqi-results"
 _FORMAT_VERSION = 2
@@ -24,8 +28,10 @@ def save_results(
     >>> save_results(demo_result(), "results.json")
     """
     each = [results] if isinstance(results, AnalysisResult) else results
+    encoder = json.JSONEncoder(allow_nan=False, default=_pack)
+    texts = (encoder.iterencode(to_dict(result)) for result in each)  # an array at a time
     with whole_file(path) as draft, draft.open("w", encoding="utf-8") as file:
-        file.writelines(document(map(to_json, each)))
+        file.writelines(_enclosed(texts))
 
 
 def load_results(path: str | os.PathLike[str]) -> tuple[AnalysisResult, ...]:
@@ -39,7 +45,7 @@ def load_results(path: str | os.PathLike[str]) -> tuple[AnalysisResult, ...]:
     True
     """
     try:
-        stored = json.loads(Path(path).read_bytes())
+        stored = json.loads(Path(path).read_bytes(), object_hook=_unpack)
         version = stored["format_version"]
         if stored["format"] != _FORMAT or version > _FORMAT_VERSION:
             raise InputError(
@@ -54,14 +60,32 @@ def load_results(path: str | os.PathLike[str]) -> tuple[AnalysisResult, ...]:
 
 def to_json(result: AnalysisResult) -> str:
     """Return one result's saved form, as one line of JSON."""
-    return json.dumps(to_dict(result), allow_nan=False)
+    return json.dumps(to_dict(result), allow_nan=False, default=_pack)
 
 
 def document(results: Iterable[str]) -> Iterator[str]:
     """Yield a file's text around `results` from `to_json`; nothing before the first has come."""
+    return _enclosed([text] for text in results)
+
+
+def _enclosed(results: Iterable[Iterable[str]]) -> Iterator[str]:
     opening = f'{{"format": "{_FORMAT}", "format_version": {_FORMAT_VERSION}, "results": [\n'
-    for text in results:
+    for pieces in results:
         yield opening or ",\n"
-        yield text
+        yield from pieces
         opening = ""
     yield opening + "\n]}\n"
+
+
+def _pack(array: np.ndarray) -> Stored:
+    """Return an array with its row-major bytes as base64; numbers would take ten times as long."""
+    text = base64.b64encode(array.tobytes()).decode()
+    return {"dtype": array.dtype.str, "shape": array.shape, "base64": text}
+
+
+def _unpack(stored: Stored) -> Any:
+    """Return the array that a JSON object holds, and any other object as it is."""
+    if stored.keys() != {"dtype", "shape", "base64"}:
+        return stored
+    values = np.frombuffer(base64.b64decode(stored["base64"]), stored["dtype"])
+    return values.reshape(stored["shape"]).copy()

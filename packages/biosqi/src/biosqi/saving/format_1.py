@@ -8,7 +8,7 @@ import numpy as np
 from biocore.intervals import Spans
 from biosqi.analysis.faults import unassessed_faults
 from biosqi.result.masks import STATES, USABLE, FrameTable
-from biosqi.saving.format_2 import Stored, pack
+from biosqi.saving.format_2 import Stored
 
 _UNKNOWN_CAUSE = STATES.index("no_signal")  # format 1 kept none for a window that passed
 
@@ -32,12 +32,12 @@ def upgrade(stored: Stored) -> Stored:
         "channels": list(range(n_channels)),
         "model": stored["model"],
         "outliers": {},
-        "windows": pack(bounds),
-        "columns": {key: pack(column) for key, column in columns.items()},
-        "frame_starts": pack(frames.starts),
-        "frame_scores": pack(frames.scores),
-        "frame_causes": pack(frames.causes),
-        "faults": pack(np.concatenate([faults, unassessed])),
+        "windows": bounds,
+        "columns": columns,
+        "frame_starts": frames.starts,
+        "frame_scores": frames.scores,
+        "frame_causes": frames.causes,
+        "faults": np.concatenate([faults, unassessed]),
     }
     added = {"offset_seconds": 0.0, "purpose": "shape", "species": "human"}
     return stored | added | {"causes": STATES, "groups": [group]}

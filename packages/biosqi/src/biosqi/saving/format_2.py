@@ -1,11 +1,9 @@
 """One result in the saved form.
 
 What another program would look for is plain JSON: each window's score, each channel's scores,
-unusable intervals and `bad_channels`. The many other numbers are packed as base64, because as
-text they take ten times as long to write.
+unusable intervals and `bad_channels`. The many other numbers stay arrays, which are packed.
 """
 
-import base64
 import datetime
 from collections.abc import Sequence
 from typing import Any
@@ -75,17 +73,6 @@ def from_dict(stored: Stored) -> AnalysisResult:
     )
 
 
-def pack(array: np.ndarray) -> Stored:
-    """Return an array as its NumPy type, its shape and its bytes in row-major order."""
-    text = base64.b64encode(array.tobytes()).decode()
-    return {"dtype": array.dtype.str, "shape": list(array.shape), "base64": text}
-
-
-def _unpack(stored: Stored) -> np.ndarray:
-    values = np.frombuffer(base64.b64decode(stored["base64"]), stored["dtype"])
-    return values.reshape(stored["shape"]).copy()
-
-
 def _unusable_intervals(mask: ChannelMask) -> list[tuple[int, int, str | None]]:
     """Return the start and stop, in samples, and the cause of each."""
     is_unusable = mask.state != USABLE
@@ -103,21 +90,21 @@ def _group_to_dict(group: ChannelGroup) -> Stored:
         "channels": list(group.channels),
         "model": windows.model.to_dict(),
         "outliers": dict(group.outliers),
-        "windows": pack(windows.bounds),
-        "columns": {key: pack(column) for key, column in windows.columns.items()},
-        "frame_starts": pack(group.frames.starts),
-        "frame_scores": pack(group.frames.scores),
-        "frame_causes": pack(group.frames.causes),
-        "faults": pack(group.faults),
+        "windows": windows.bounds,
+        "columns": dict(windows.columns),
+        "frame_starts": group.frames.starts,
+        "frame_scores": group.frames.scores,
+        "frame_causes": group.frames.causes,
+        "faults": group.faults,
     }
 
 
 def _group_from_dict(stored: Stored, result: Stored) -> ChannelGroup:
     channels = tuple(stored["channels"])
-    columns = {key: _unpack(column) for key, column in stored["columns"].items()}
+    columns = stored["columns"]
     columns["cause"] = _current_codes(columns["cause"], result["causes"])
     windows = WindowTable(
-        bounds=_unpack(stored["windows"]),
+        bounds=stored["windows"],
         columns=columns,
         channel_names=tuple(result["channel_names"][channel] for channel in channels),
         signal_type=SignalType(stored["signal_type"]),
@@ -127,11 +114,11 @@ def _group_from_dict(stored: Stored, result: Stored) -> ChannelGroup:
         aggregate=result["aggregate"],
     )
     frames = FrameTable(
-        starts=_unpack(stored["frame_starts"]),
-        scores=_unpack(stored["frame_scores"]),
-        causes=_current_codes(_unpack(stored["frame_causes"]), result["causes"]),
+        starts=stored["frame_starts"],
+        scores=stored["frame_scores"],
+        causes=_current_codes(stored["frame_causes"], result["causes"]),
     )
-    *places, states = _unpack(stored["faults"]).T
+    *places, states = stored["faults"].T
     faults = np.column_stack([*places, _current_codes(states, result["causes"])])
     return ChannelGroup(channels, windows, frames, faults, stored["outliers"])
 
