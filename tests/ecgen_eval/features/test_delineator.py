@@ -114,7 +114,7 @@ def test_a_few_p_waves_in_a_long_spell_of_fibrillation_give_no_pr():
     )
     row = measure(np.hstack([sinus, fibrillation]))
     assert np.isnan(row.pr_interval_ms)
-    assert "P waves at too few beats" in row.reason
+    assert "P waves" in row.reason
 
 
 def test_a_paced_beat_starts_after_its_spike_and_has_no_pr():

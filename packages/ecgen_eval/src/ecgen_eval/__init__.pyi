@@ -13,6 +13,8 @@ from .features.extractor import extract_features as extract_features
 from .plots.record import plot_record as plot_record
 from .plots.report import save_figures as save_figures
 from .plots.report import write_report as write_report
+from .rhythm import Rhythm as Rhythm
+from .rhythm import analyze_rhythm as analyze_rhythm
 from .validation.folder import validate as validate
 
 __version__: str

@@ -8,13 +8,10 @@ from sources import ANY_CLASS, FIBRILLATION, FLUTTER, SINUS, Source
 from biocore.intervals import Spans, covered, lengths, make_spans, merge_spans, overlap, runs
 from ecgen_eval.features.backends import NativeBackend
 from ecgen_eval.features.beats import Beats
+from ecgen_eval.features.blocks import Block
 from ecgen_eval.features.classification import beat_inputs
-from ecgen_eval.features.classification.lead_pair import (
-    FRAME_SECONDS,
-    beat_marks,
-    pair_leads,
-)
-from ecgen_eval.features.blocks import band_limit
+from ecgen_eval.features.classification.labels import FRAME_SECONDS
+from ecgen_eval.features.classification.lead_pair import beat_marks, pair_leads
 
 _SAME_BEAT_S = 0.15
 _EDGE_S = 0.3  # a beat this near an end may be cut, so neither finding nor missing it is wrong
@@ -45,14 +42,15 @@ class Example:
 
 def delineate(signal: np.ndarray, fs: float) -> Beats:
     """Return the delineator's beats of (leads, samples)."""
-    return NativeBackend().delineate_batch(signal[None].astype(np.float64), fs, 0)
+    return NativeBackend().delineate_block(Block(signal[None].astype(np.float64), fs))
 
 
 def make_example(source: Source) -> Example:
     """Delineate one or two leads as the product does, and compare the beats with the labels."""
-    signal, fs = source.signal[None], source.fs
-    beats = delineate(source.signal, fs)
-    pair = pair_leads(band_limit(signal, fs), beats, fs, ["", ""][: len(source.signal)], 0)
+    fs = source.fs
+    block = Block(source.signal[None], fs)
+    beats = NativeBackend().delineate_block(block)
+    pair = pair_leads(block, beats)
     frame_middles = (np.arange(pair.is_flat.shape[1]) + 0.5) * FRAME_SECONDS * fs
     tracks = [
         *_ventricular_targets(source, frame_middles),
@@ -66,9 +64,9 @@ def make_example(source: Source) -> Example:
         beat_marks(pair, beats, fs)[0].astype(np.float16),
         np.array(tracks, np.float16),
         beat_inputs.waveforms(pair, beats, fs).astype(np.float16),
-        pair.usable,
+        pair.usable_at(beats),
         beat_inputs.timing(beats, fs),
-        beat_inputs.wave_inputs(signal, beats, fs),
+        beat_inputs.wave_inputs(block.signal, beats, fs),
         _allowed_classes(source, beats.rpeaks),
         _allowed_rhythms(source, beats.rpeaks),
     )

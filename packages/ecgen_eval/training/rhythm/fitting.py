@@ -29,7 +29,9 @@ def track_batches(examples: list[Example], rng: np.random.Generator) -> Iterator
     examples = [example for example in examples if example.tracks.shape[1] >= _WINDOW_FRAMES - 8]
     weights = np.array([_track_interest(example) for example in examples])
     while True:
-        for chosen in rng.choice(len(examples), (100, _WINDOWS_PER_BATCH), p=weights / weights.sum()):
+        for chosen in rng.choice(
+            len(examples), (100, _WINDOWS_PER_BATCH), p=weights / weights.sum()
+        ):
             windows = [_window(examples[index], rng) for index in chosen]
             leads, marks, tracks = (np.stack(part) for part in zip(*windows, strict=True))
             yield {

@@ -53,7 +53,9 @@ def cut_heart(
     """Cut beats from `signal` at `RATE`; `bounds` rows are P onset, QRS onset and QRS offset."""
     heart = Heart(subject, [], [], [])
     next_starts = np.append(np.fmin(bounds[1:, 0], bounds[1:, 1]), signal.shape[1])
-    for (p_onset, onset, offset), next_start, name in zip(bounds, next_starts, classes, strict=True):
+    for (p_onset, onset, offset), next_start, name in zip(
+        bounds, next_starts, classes, strict=True
+    ):
         stop = min(offset + _AFTER_QRS_S * RATE, next_start)
         if not stop - onset > 0.36 * RATE:
             continue

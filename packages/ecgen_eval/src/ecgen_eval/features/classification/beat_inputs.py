@@ -3,7 +3,8 @@
 import numpy as np
 
 from ecgen_eval.features.beats import P_ON, QRS_OFF, QRS_ON, Beats
-from ecgen_eval.features.classification.lead_pair import RATE, LeadPair, cut_windows
+from ecgen_eval.features.blocks import RATE
+from ecgen_eval.features.classification.lead_pair import LeadPair, cut_windows
 from ecgen_eval.features.per_recording import medians
 
 # Samples from the middle of the QRS. The slow waves need only every second one.
@@ -14,6 +15,7 @@ _WAVEFORM = np.concatenate([_BEFORE_QRS, _WITHIN_QRS, _AFTER_QRS])
 P_PART = slice(0, len(_BEFORE_QRS))
 QRS_PART = slice(P_PART.stop, P_PART.stop + len(_WITHIN_QRS))
 T_PART = slice(QRS_PART.stop, len(_WAVEFORM))
+OUTLINE = np.r_[QRS_PART.start : T_PART.start + 8 : 2]  # what shapes are told apart by
 
 _CENTRING_REACH = np.arange(-14, 15)
 _RR_LIMITS_S = (0.15, 3.0)
@@ -25,19 +27,20 @@ _LEAST_RATE_FOR_SPIKES = 240.0
 
 def waveforms(pair: LeadPair, beats: Beats, fs: float) -> np.ndarray:
     """Return float32 (beats, 2, 64) around each QRS; zeros where a lead is unusable."""
-    centres = _qrs_centres(pair, beats, fs)
+    usable = pair.usable_at(beats)
+    centres = _qrs_centres(pair, beats, usable, fs)
     whole = np.floor(centres)
     fraction = (centres - whole).astype(np.float32)[:, None, None]
     earlier = cut_windows(pair.signal, beats.record, whole, _WAVEFORM)
     later = cut_windows(pair.signal, beats.record, whole + 1, _WAVEFORM)
-    return (earlier + fraction * (later - earlier)) * pair.usable[:, :, None]
+    return (earlier + fraction * (later - earlier)) * usable[:, :, None]
 
 
-def _qrs_centres(pair: LeadPair, beats: Beats, fs: float) -> np.ndarray:
+def _qrs_centres(pair: LeadPair, beats: Beats, usable: np.ndarray, fs: float) -> np.ndarray:
     """The centre of the slopes' energy, which does not jump between R and S as the peak can."""
     peaks = np.rint(beats.rpeaks * (RATE / fs))
     slopes = np.diff(cut_windows(pair.signal, beats.record, peaks, _CENTRING_REACH))
-    energy = np.einsum("blt,bl->bt", slopes**2, pair.usable.astype(np.float32)) + 1e-12
+    energy = np.einsum("blt,bl->bt", slopes**2, usable.astype(np.float32)) + 1e-12
     return peaks + energy @ (_CENTRING_REACH[1:] - 0.5) / energy.sum(axis=1)
 
 

@@ -1,6 +1,5 @@
 """The two leads that the rhythm networks read, scaled so that a usual beat is 1 high."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,11 +7,11 @@ import numpy as np
 from biocore.dsp import highpass
 from biocore.leads import standard_lead
 from ecgen_eval.features.beats import Beats
-from ecgen_eval.features.per_recording import medians
+from ecgen_eval.features.blocks import RATE, Block
+from ecgen_eval.features.classification.labels import FRAME_SECONDS
+from ecgen_eval.features.per_recording import medians, sums
 
-RATE = 125.0
-FRAME_SAMPLES = 32
-FRAME_SECONDS = FRAME_SAMPLES / RATE
+FRAME_SAMPLES = round(FRAME_SECONDS * RATE)
 MARK_SAMPLES = 8
 _HIGHPASS_HZ = 0.67
 _BEST_COMPANIONS = ("V1", "II", "V2", "V5")  # V1 and II show the atria best
@@ -28,44 +27,44 @@ class LeadPair:
 
     Attributes:
         signal: float32 (N, 2, samples) at `RATE`, padded with zeros to whole frames.
-        usable: bool (beats, 2). Whether each lead is readable at each beat.
+        chosen: (N, 2). The leads' positions in the recordings.
         is_flat: bool (N, frames). Whether both leads hold one value throughout the frame.
     """
 
     signal: np.ndarray
-    usable: np.ndarray
+    chosen: np.ndarray
     is_flat: np.ndarray
 
+    def usable_at(self, beats: Beats) -> np.ndarray:
+        """Return whether each lead is readable at each beat, (beats, 2); both if neither is."""
+        usable = np.take_along_axis(beats.usable_leads, self.chosen[beats.record], axis=1)
+        return usable | ~usable.any(axis=1, keepdims=True)
 
-def pair_leads(
-    leads: np.ndarray, beats: Beats, fs: float, lead_names: Sequence[str], primary: int
-) -> LeadPair:
-    """Choose, filter and scale two of `leads`, (N, L, samples) at `RATE`; `beats` are at `fs`."""
-    chosen = _choose(beats, lead_names, primary)
-    raw = np.take_along_axis(leads, chosen[:, :, None], axis=1) if len(lead_names) > 2 else leads
-    n_records, n_samples = len(raw), raw.shape[2]
+
+def pair_leads(block: Block, beats: Beats) -> LeadPair:
+    """Choose, filter and scale two leads of each recording."""
+    n_records, n_leads, n_samples = block.leads.shape
+    chosen = _choose(block, beats)
+    raw = block.leads[np.arange(n_records)[:, None], chosen] if n_leads > 2 else block.leads
     n_frames = -(-n_samples // FRAME_SAMPLES)
     signal = np.zeros((n_records, 2, n_frames * FRAME_SAMPLES), np.float32)
     signal[:, :, :n_samples] = highpass(raw, RATE, _HIGHPASS_HZ)
 
-    heights = _beat_heights(signal, beats, fs)
+    heights = _beat_heights(signal, beats, block.fs)
     signal /= heights[:, :, None]
     signal /= np.sqrt(1 + np.abs(signal) / 2)  # artifacts can be tens of beats high
-
-    usable = np.take_along_axis(beats.usable_leads, chosen[beats.record], axis=1)
-    usable |= ~usable.any(axis=1, keepdims=True)
-    return LeadPair(signal, usable, _flat_frames(raw, heights))
+    return LeadPair(signal, chosen, _flat_frames(raw, heights))
 
 
-def _choose(beats: Beats, lead_names: Sequence[str], primary: int) -> np.ndarray:
+def _choose(block: Block, beats: Beats) -> np.ndarray:
     """The positions (N, 2) of the leads: the most telling of those that are mostly readable."""
-    n_records = len(beats.counts)
-    if len(lead_names) <= 2:
-        return np.tile([0, len(lead_names) - 1], (n_records, 1))
-    names = [standard_lead(name) for name in lead_names]
+    n_records, n_leads, _ = block.signal.shape
+    if n_leads <= 2:
+        return np.tile([0, n_leads - 1], (n_records, 1))
+    names = [standard_lead(name) for name in block.lead_names]
     companions = [names.index(name) for name in _BEST_COMPANIONS if name in names]
-    by_preference = np.array(list(dict.fromkeys([primary, *companions, *range(len(names))])))
-    is_readable = medians(beats.usable_leads.astype(np.float64), beats.offsets) > 0.5
+    by_preference = np.array(list(dict.fromkeys([block.primary, *companions, *range(n_leads)])))
+    is_readable = 2 * sums(beats.usable_leads, beats.offsets) > beats.counts[:, None]
     ranks = np.argsort(~is_readable[:, by_preference], axis=1, kind="stable")
     return by_preference[ranks[:, :2]]
 
