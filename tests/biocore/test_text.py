@@ -274,7 +274,7 @@ def test_device_exports(here, name):
 
 
 def test_a_table_too_large_for_memory_is_read_in_blocks(here, monkeypatch):
-    monkeypatch.setattr("biocore.io.text.reader._CHARACTERS_PER_BLOCK", 700)
+    monkeypatch.setattr("biocore.io.text.source._BYTES_PER_BLOCK", 700)
     monkeypatch.setattr("biocore.io.store._BYTES_IN_MEMORY", 1000)
     recording = read_csv(saved("t,ecg\n" + rows(np.arange(400) / 100, VALUES)), start=1, stop=3.5)
     np.testing.assert_equal(recording.data[0], VALUES[100:350])

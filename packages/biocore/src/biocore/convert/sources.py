@@ -108,7 +108,7 @@ def _contents(source: Source, options: ReadOptions) -> Contents:
     if isinstance(source, Recording | LazyRecording):
         return _recording_contents(source)
     if _is_instance(source, "pandas", "DataFrame", "Series"):
-        from biocore.convert.frames import frame_contents
+        from biocore.io.frames import frame_contents
 
         return frame_contents(source, options)
     if _is_instance(source, "mne.io", "BaseRaw"):

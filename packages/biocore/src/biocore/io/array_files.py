@@ -84,7 +84,10 @@ def _flattened(fields: dict[str, Any], prefix: str) -> dict[str, StoredArray]:
     for key, value in fields.items():
         if isinstance(value, dict):
             arrays |= _flattened(value, f"{prefix}{key}/")
-        elif not key.startswith("__") and not isinstance(value, list):
+        elif isinstance(value, list):  # a cell array, which may hold names
+            if all(isinstance(cell, str) for cell in value):
+                arrays[prefix + key] = StoredArray.of(value)
+        elif not key.startswith("__"):
             arrays[prefix + key] = StoredArray.of(value)
     return arrays
 
@@ -97,12 +100,28 @@ def _open_hdf5(path: Path, is_wanted_attribute: Callable[[str], Any]) -> dict[st
     def visit(key: str, node: Any) -> None:
         for name in filter(is_wanted_attribute, node.attrs):
             arrays[f"{key}/{name}"] = StoredArray.of(node.attrs[name])
-        if isinstance(node, h5py.Dataset) and node.shape is not None:
+        is_matlab_cell_content = key.startswith("#")
+        if isinstance(node, h5py.Dataset) and node.shape is not None and not is_matlab_cell_content:
             if node.external or node.is_virtual:
                 raise InputError(f"{key!r} keeps its samples in other files, which are not opened")
             check_expansion(node.nbytes, path.stat().st_size)
-            arrays[key] = StoredArray(node.shape, node.dtype.kind, node.__getitem__)
+            arrays[key] = _hdf5_array(node)
 
     visit("", file)
     file.visititems(visit)
     return arrays
+
+
+def _hdf5_array(node: Any) -> StoredArray:
+    if node.attrs.get("MATLAB_class") in (b"char", b"cell"):
+        return StoredArray(node.shape, "U", lambda index: np.array(_matlab_strings(node)))
+    return StoredArray(node.shape, node.dtype.kind, node.__getitem__)
+
+
+def _matlab_strings(node: Any) -> list[str]:
+    """MATLAB 7.3 stores text as columns of UTF-16 codes, and a cell array as references."""
+    if node.attrs.get("MATLAB_empty"):
+        return [""]
+    if node.attrs.get("MATLAB_class") == b"cell":
+        return ["".join(_matlab_strings(node.file[cell])) for cell in np.ravel(node[()])]
+    return [codes.astype("<u2").tobytes().decode("utf-16-le") for codes in node[()].T]

@@ -8,14 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from biocore.errors import InputError
+from biocore.errors import InputError, NoWaveformError
 from biocore.io.array_files import StoredArray, open_arrays
+from biocore.io.clock import Clock
 from biocore.io.contents import Channel, Contents, ReadOptions
 from biocore.io.limits import MOST_CHANNELS
+from biocore.units import seconds_per
 
 _ROLE = re.compile(
     r"(?P<rate>fs|sr|srate|sfreq|sampl(?:e|ing)_?(?:rate|frequency))"
-    r"|(?P<names>(?:channel|lead|ch|sig)_?names|channels|leads)"
+    r"|(?P<interval>isi|dt|sampl(?:e|ing)_?(?:interval|period))"
+    r"|(?P<interval_unit>(?:isi|dt)_units?)"
+    r"|(?P<names>(?:channel|chan|lead|ch|sig)_?(?:names?|labels?)|channels|leads)"
     r"|(?P<units>units?)"
     r"|(?P<time>t|times?|timestamps?|time_m?s)",
     re.IGNORECASE,
@@ -23,6 +27,7 @@ _ROLE = re.compile(
 _PREFERRED_KEYS = ("data", "tracings")
 _MEANINGLESS_KEYS = ("data", "arr_0", "")
 _MOST_VALUES_IN_DESCRIPTION = 1 << 16
+_STAMPS_PER_BLOCK = 1 << 18
 
 
 @dataclass(frozen=True)
@@ -59,17 +64,16 @@ def open_signal_array(path: Path, options: ReadOptions) -> SignalArray:
     def described(role: str) -> list[Any]:
         return _small_values(arrays[roles[role]]) if role in roles else []
 
-    rates = set(described("rate"))
+    rates = set(described("rate")) or _rates(described("interval"), described("interval_unit"))
     if len(rates) > 1 and not options.sample_rate:
-        raise InputError(
-            f"{roles['rate']!r} holds several rates; give one with sample_rate= (--sample-rate)"
-        )
+        raise InputError("it holds several rates; give one with sample_rate= (--sample-rate)")
     stated_rate = float(rates.pop()) if len(rates) == 1 else None
+    names = described("names") or _labels_as_names(arrays, signal_key)
     return SignalArray(
         arrays[signal_key],
         signal_key,
         stated_rate,
-        names=tuple(str(name).strip() for name in described("names")),
+        names=tuple(str(name).strip() for name in names),
         units=tuple(str(unit).strip() for unit in described("units")),
         time=(_leaf(roles["time"]).lower(), arrays[roles["time"]]) if "time" in roles else None,
         rate=options.sample_rate or stated_rate or options.default_sample_rate,
@@ -103,12 +107,17 @@ def array_contents(signal: SignalArray, options: ReadOptions) -> Contents:
     if signal.time is None:
         return contents
     time_name, times = signal.time
-    if times.size != n_samples or not n_samples:
-        return contents
-    from biocore.io.clock import Clock  # it needs pandas, which a plain array does not
+    is_stamp_per_sample = n_samples > 1 and n_samples in times.shape and times.size == n_samples
+    return _with_clock(contents, time_name, times) if is_stamp_per_sample else contents
 
-    clock = Clock(time_name, None)
-    clock.add(np.ravel(times.read(...)))
+
+def _with_clock(contents: Contents, name: str, times: StoredArray) -> Contents:
+
+    clock = Clock(name, None)
+    for start in range(0, times.size, _STAMPS_PER_BLOCK):
+        rows = slice(start, start + _STAMPS_PER_BLOCK)
+        index = tuple(rows if length > 1 else 0 for length in times.shape)
+        clock.add(times.read(index))
     return clock.apply(contents)
 
 
@@ -154,7 +163,27 @@ def _small_values(array: StoredArray) -> list[Any]:
     if array.size > _MOST_VALUES_IN_DESCRIPTION:
         return []
     values = np.ravel(array.read(...)).tolist()
-    return [value.decode() if isinstance(value, bytes) else value for value in values]
+    return [
+        value.decode(errors="replace") if isinstance(value, bytes) else value for value in values
+    ]
+
+
+def _rates(intervals: list[float], units: list[str]) -> set[float]:
+    """From the time between samples. Without a unit it could be seconds or milliseconds."""
+    seconds = seconds_per(units[0]) if units else None
+    return {1 / (interval * seconds) for interval in intervals if interval} if seconds else set()
+
+
+def _labels_as_names(arrays: dict[str, StoredArray], signal_key: str) -> list[Any]:
+    """`labels` names the channels if it has a different word for each; else it holds classes."""
+    shape = arrays[signal_key].shape
+    n_channels = min(shape) if len(shape) == 2 else 1
+    for key, array in arrays.items():
+        if _leaf(key).lower() in ("label", "labels") and array.kind in "USO" and len(shape) <= 2:
+            labels = _small_values(array)
+            if len(labels) == len(set(map(str, labels))) == n_channels:
+                return labels
+    return []
 
 
 def _signal_key(arrays: dict[str, StoredArray], wanted: str | None) -> str:
@@ -173,5 +202,7 @@ def _signal_key(arrays: dict[str, StoredArray], wanted: str | None) -> str:
             f"it holds several arrays ({', '.join(large)}); choose one with key= (--key)"
         )
     if not large:
-        raise InputError("it holds no numeric array of samples (pickled objects are never read)")
+        raise NoWaveformError(
+            "it holds no numeric array of samples (pickled objects are never read)"
+        )
     return large[0]

@@ -1,6 +1,7 @@
 """From a source's contents to recordings: choose the channels, rates, types and time range."""
 
 import datetime
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,6 +16,8 @@ from biocore.types import LazyRecording, SignalType, guess_type
 
 type Moment = datetime.datetime | datetime.time
 
+_NO_SIGNAL = re.compile(r"(?i)(status|trig(ger)?s?|stim?|annotations?)[ _]?\d*")
+
 
 def assemble(
     contents: Contents, options: ReadOptions, source: str | None, *, split_types: bool
@@ -22,19 +25,22 @@ def assemble(
     """Return a recording for each rate and, if `split_types`, for each signal type."""
     if not contents.channels:
         raise NoWaveformError("it holds no waveform, only annotations")
-    channels = [_typed(channel, options) for channel in _with_unique_names(contents.channels)]
-    chosen = _chosen(channels, options.channels)
+    channels = _named_and_typed(contents.channels, options)
+    chosen = (
+        _chosen(channels, options.channels) if options.channels else _signals(contents.channels)
+    )
     rates, notes = _rates([channels[i].rate for i in chosen], contents, options)
 
     groups = defaultdict(list)
     for i, rate in zip(chosen, rates, strict=True):
         channel = channels[i]
-        groups[rate, channel.n_samples, channel.signal_type if split_types else None].append(i)
+        signal_type = channel.signal_type if split_types else None
+        groups[rate, channel.n_samples, channel.delay, signal_type].append(i)
     metadata = contents.metadata | {"warnings": [*contents.metadata.get("warnings", ()), *notes]}
     contents = replace(contents, channels=channels, metadata=metadata)
     return tuple(
         _recording(contents, indices, rate, options, source)
-        for (rate, _, _), indices in groups.items()
+        for (rate, *_), indices in groups.items()
     )
 
 
@@ -55,30 +61,38 @@ def later(moment: Moment, seconds: float) -> Moment:
     return (datetime.datetime.combine(datetime.date.min, moment) + elapsed).time()
 
 
-def _with_unique_names(channels: Sequence[Channel]) -> list[Channel]:
+def _named_and_typed(channels: Sequence[Channel], options: ReadOptions) -> list[Channel]:
+    """The channels, each with a type and with a name that no other has."""
+    callers_type = options.signal_type and SignalType(options.signal_type)
     seen: Counter[str] = Counter()
-    named = []
+    finished = []
     for i, channel in enumerate(channels):
         name = (channel.name or "").strip() or f"ch{i}"
+        signal_type = (
+            callers_type
+            or channel.signal_type
+            or guess_type(name, channel.unit, channel.rate)
+            or channel.fallback_type
+        )
         seen[name] += 1
-        unique = name if seen[name] == 1 else f"{name} ({seen[name]})"
-        named.append(channel._replace(name=unique))
-    return named
+        unique_name = name if seen[name] == 1 else f"{name} ({seen[name]})"
+        finished.append(channel._replace(name=unique_name, signal_type=signal_type))
+    return finished
 
 
-def _typed(channel: Channel, options: ReadOptions) -> Channel:
-    signal_type = (
-        options.signal_type
-        or channel.signal_type
-        or guess_type(channel.name, channel.unit)
-        or channel.fallback_type
-    )
-    return channel._replace(signal_type=SignalType(signal_type))
+def _signals(channels: Sequence[Channel]) -> list[int]:
+    """All but the trigger and status channels, which are read only if asked for by name."""
+    indices = [
+        i
+        for i, channel in enumerate(channels)
+        if channel.signal_type or not _NO_SIGNAL.fullmatch(channel.name or "")
+    ]
+    if not indices:
+        raise NoWaveformError("it holds no waveform, only triggers")
+    return indices
 
 
-def _chosen(channels: Sequence[Channel], wanted: Sequence[str] | None) -> list[int]:
-    if not wanted:
-        return list(range(len(channels)))
+def _chosen(channels: Sequence[Channel], wanted: Sequence[str]) -> list[int]:
     names = [str(channel.name) for channel in channels]
     folded = [name.casefold() for name in names]
     chosen = []
@@ -130,10 +144,11 @@ def _recording(
     metadata: dict[str, Any] = dict(contents.metadata)
     metadata[contents.units_key] = list(units)
     metadata["channel_numbers"] = indices
-    if first:
-        metadata["start_seconds"] = metadata.get("start_seconds", 0) + first / rate
+    offset = channels[0].delay + first / rate
+    if offset:
+        metadata["start_seconds"] = metadata.get("start_seconds", 0) + offset
         if "start_time" in metadata:
-            metadata["start_time"] = later(metadata["start_time"], first / rate)
+            metadata["start_time"] = later(metadata["start_time"], offset)
     return LazyRecording(
         read,
         last - first,
@@ -142,5 +157,5 @@ def _recording(
         source=source,
         metadata=metadata,
         units=units,
-        channel_types=tuple(SignalType(channel.signal_type) for channel in channels),
+        channel_types=tuple(channel.signal_type or SignalType.GENERIC for channel in channels),
     )

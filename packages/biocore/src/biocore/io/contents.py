@@ -65,7 +65,8 @@ class Channel(NamedTuple):
     """One channel as its source describes it.
 
     Its type is `signal_type` if the source states one, else what its name suggests, else
-    `fallback_type`. `rate` is in Hz, or `None` where the source states none.
+    `fallback_type`. `rate` is in Hz, or `None` where the source states none. `delay` is the
+    seconds by which it starts after the source's earliest channel.
     """
 
     name: str | None
@@ -74,6 +75,7 @@ class Channel(NamedTuple):
     n_samples: int
     fallback_type: SignalType = SignalType.GENERIC
     signal_type: SignalType | None = None
+    delay: float = 0.0
 
 
 @dataclass(frozen=True)

@@ -11,34 +11,30 @@ _VALUES_PER_BLOCK = 1 << 22
 
 
 def overview(parts: Sequence[LazyRecording]) -> pd.DataFrame:
-    """Return a row per channel: its type, rate, unit, duration, and the number and total length of its gaps."""
-    tables = []
-    for part in parts:
-        gaps, missing, in_gap = (
-            np.zeros(part.n_channels, int),
-            np.zeros(part.n_channels),
-            np.zeros((part.n_channels, 1), bool),
-        )
-        for start in range(0, part.n_samples, size := _VALUES_PER_BLOCK // part.n_channels):
-            absent = np.hstack(
-                [in_gap, np.isnan(part.read(start, min(start + size, part.n_samples)))]
-            )
-            gaps, missing, in_gap = (
-                gaps + (absent[:, 1:] > absent[:, :-1]).sum(axis=1),
-                missing + absent[:, 1:].sum(axis=1),
-                absent[:, -1:],
-            )
-        columns = {
+    """Return a row per channel: its type, rate, unit, duration, and its gaps' number and length."""
+    return pd.concat(map(_describe, parts), ignore_index=True)
+
+
+def _describe(part: LazyRecording) -> pd.DataFrame:
+    n_gaps = np.zeros(part.n_channels, int)
+    n_missing = np.zeros(part.n_channels, int)
+    was_missing = np.zeros((part.n_channels, 1), bool)
+    block = _VALUES_PER_BLOCK // part.n_channels
+    for start in range(0, part.n_samples, block):
+        is_missing = np.isnan(part.read(start, min(start + block, part.n_samples)))
+        starts_gap = is_missing & np.diff(is_missing, prepend=was_missing)
+        n_gaps += starts_gap.sum(axis=1)
+        n_missing += is_missing.sum(axis=1)
+        was_missing = is_missing[:, -1:]
+    return pd.DataFrame(
+        {
             "channel": part.channel_names,
-            "type": part.signal_type.value,
+            "type": [signal_type.value for signal_type in part.channel_types],
             "Hz": part.sample_rate,
             "unit": part.units,
-        }
-        lengths = {
             "samples": part.n_samples,
             "duration s": part.duration,
-            "gaps": gaps,
-            "missing s": missing / part.sample_rate,
+            "gaps": n_gaps,
+            "missing s": n_missing / part.sample_rate,
         }
-        tables.append(pd.DataFrame(columns | lengths))
-    return pd.concat(tables, ignore_index=True)
+    )

@@ -1,116 +1,160 @@
-"""Times written as text, such as `13:05:59.25`, `[5:59,250]`, `2024-03-01T13:05:59+01:00` or `3/1/24 1:05:59 PM`.
+"""Times written as text: `13:05:59.25`, `[5:59,250]`, `2024-03-01T13:05:59+01:00`, `1/3/24 1:05 PM`.
 
-From row to row only the seconds change. A kernel reads those, so that few stamps need to be parsed in full.
+From row to row only the seconds change, so the rest is parsed once a minute. `pd.to_datetime` needs
+one format for a whole column, which a fraction that comes and goes, or hours that appear, break.
 """
 
 import datetime
 import re
+from contextlib import suppress
 
 import numpy as np
-import pandas as pd
 
-from biocore.compiled import kernel
+NOT_A_TIME = np.iinfo(np.int64).min
+_SECOND = 10**9  # ns
+_DAY = 86_400 * _SECOND
+_STAMP = re.compile(
+    r"""(?P<before>.*?) T? (?<!\d) (?:(?P<hours>\d{1,5}):)? (?P<minutes>\d{1,6}) :
+    \s* (?P<half>[ap]m)? \s* (?:UTC|GMT|Z)? (?P<zone>[+-]\d\d(?::?\d\d)?)? (?P<after>[^:]*)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# Each spelling of a date, with its separators made spaces.
+_YEAR_FIRST = ("%Y %m %d", "%Y%m%d", "%Y %b %d")
+_DAY_FIRST = ("%d %m %Y", "%d %m %y")
+_MONTH_FIRST = ("%m %d %Y", "%m %d %y")
+_MONTH_NAMED = ("%d %b %Y", "%d %b %y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%a %b %d %Y")
 
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_ELAPSED = re.compile(r"\[?(?:(\d{1,5}):)?(\d{1,6}):(\d\d?(?:[.,]\d+)?)()\]?")
-_TIME_OF_DAY = re.compile(r"(?i)(\d?\d):(\d\d):(\d\d(?:[.,]\d+)?)\s*([ap]m)?")
-_NOT_A_TIME = np.iinfo(np.int64).min
-_ZERO, _NINE, _COLON, _POINT, _COMMA = b"09:.,"
 
+class TextStamps:
+    """Reads one column's stamps, chunk after chunk.
 
-def to_times(stamps: np.ndarray) -> np.ndarray:
-    """Turn bytes into `datetime64[ns]` in UTC, or `timedelta64[ns]` since midnight; NaT where they are invalid.
-
-    Only ISO dates count: 01/02/2024 is one of two, so there only the time of day is taken.
+    A date such as 01/02/2024 has two readings. Later dates settle which holds: one is no date, or
+    makes time jump by a month where the other makes it go on by a day.
     """
-    seconds, changed = _read_seconds(
-        np.require(stamps, requirements=["C", "W"]).view(np.uint8).reshape(len(stamps), -1)
-    )
-    seconds, rows = seconds.view("m8[ns]"), np.flatnonzero(changed)
-    texts = [_text(stamp) for stamp in stamps[rows]]
-    if _ISO_DATE.match(texts[0]):
-        dates = pd.to_datetime(texts, format="ISO8601", utc=True, errors="coerce")
-        whole = in_nanoseconds(dates.tz_localize(None).to_numpy())
-    else:
-        whole = np.array([_since_midnight(text) for text in texts]).view("m8[ns]")
-    return np.repeat(whole - seconds[rows], np.diff(rows, append=len(stamps))) + seconds
+
+    def __init__(self) -> None:
+        self.notes: list[str] = []
+        self._first_dates: dict[str, datetime.date] = {}  # by each spelling that is still possible
+        self._date_text: str | None = None
+        self._days = 0  # since the first stamp
+        self._last_minute = 0  # ns since the first stamp's midnight
+        self._zone: datetime.timezone | None = None
+        self._first_clock: int | None = None  # ns since midnight
+        self._has_hours = False
+
+    def read(self, stamps: np.ndarray) -> np.ndarray:
+        """Turn bytes into ns since the first stamp's midnight, with `NOT_A_TIME` where invalid."""
+        rest, last_fields = _split_off_last_field(stamps)
+        changes = np.flatnonzero(np.r_[True, rest[1:] != rest[:-1]])
+        counts = np.diff(changes, append=len(stamps))
+        parsed = [self._parse(text.decode(errors="replace")) for text in rest[changes]]
+        minutes, units = np.repeat(np.array(parsed).T, counts, axis=1)
+        is_valid = (minutes != NOT_A_TIME) & ~np.isnan(last_fields)
+        times = minutes + np.rint(np.where(is_valid, last_fields, 0) * units).astype(np.int64)
+        if self._first_clock is None:
+            self._first_clock = int(times[0])
+        return np.where(is_valid, times, NOT_A_TIME)
+
+    @property
+    def start(self) -> datetime.datetime | datetime.time | None:
+        """The first stamp: a time of day if its date is unknown, `None` if it counts from zero."""
+        since_midnight = datetime.timedelta(microseconds=(self._first_clock or 0) // 1000)
+        dates = set(self._first_dates.values())
+        if len(dates) == 1:
+            midnight = datetime.datetime.combine(dates.pop(), datetime.time(), self._zone)
+            return midnight + since_midnight
+        is_time_of_day = dates or (self._has_hours and since_midnight and not since_midnight.days)
+        return (datetime.datetime.min + since_midnight).time() if is_time_of_day else None
+
+    def _parse(self, text: str) -> tuple[int, int]:
+        """The time of a stamp without its last field, and that field's unit, both in ns."""
+        fields = _STAMP.fullmatch(text.strip(" '\"[]"))
+        if not fields:
+            return NOT_A_TIME, _SECOND
+        date_text = f"{fields['before']} {fields['after']}".strip(" ,")
+        has_date = any(map(str.isdigit, date_text))
+        lacks_seconds = fields["hours"] is None and bool(has_date or fields["half"])
+        hours = int(fields["minutes"] if lacks_seconds else fields["hours"] or 0)
+        minutes = 0 if lacks_seconds else int(fields["minutes"])
+        if fields["half"]:
+            hours = hours % 12 + (12 if fields["half"].lower() == "pm" else 0)
+        zone = _zone(fields["zone"] or ("+00" if re.search("(?i)Z$|UTC|GMT", text) else None))
+        if self._date_text is None:
+            self._zone = zone
+            self._has_hours = fields["hours"] is not None or lacks_seconds
+            self._first_dates = _readings(date_text)
+            self._date_text = date_text
+        if zone and self._zone:  # summer time may begin
+            shift = zone.utcoffset(None) - self._zone.utcoffset(None)
+            minutes -= round(shift.total_seconds() / 60)
+
+        clock = (60 * hours + minutes) * 60 * _SECOND
+        if self._first_dates and date_text != self._date_text:
+            if not self._move_to_date(date_text, clock):
+                return NOT_A_TIME, _SECOND
+        elif not self._first_dates and self._days * _DAY + clock < self._last_minute - _DAY // 2:
+            self._days += 1  # a time of day has passed midnight
+        self._last_minute = self._days * _DAY + clock
+        return self._last_minute, 60 * _SECOND if lacks_seconds else _SECOND
+
+    def _move_to_date(self, text: str, clock: int) -> bool:
+        """Take the reading under which time goes on least; return whether there is one."""
+        days = {
+            spelling: (date - self._first_dates[spelling]).days
+            for spelling, date in _readings(text).items()
+            if spelling in self._first_dates
+        }
+        if not days:
+            return False
+        onward = {count for count in days.values() if count >= self._days}
+        self._days = min(onward or days.values())
+        if len(onward) > 1 and self._days * _DAY + clock - self._last_minute > _DAY // 24:
+            self.notes.append(
+                f"its dates, such as {text}, could have the day or the month first; "
+                "took the reading with the shorter gap"
+            )
+        self._first_dates = {s: self._first_dates[s] for s in days if days[s] == self._days}
+        self._date_text = text
+        return abs(self._days) < 100_000  # more would overflow
 
 
-def in_nanoseconds(dates: np.ndarray) -> np.ndarray:
-    """Return `datetime64[ns]`, with NaT for the years that it cannot hold."""
-    fits = np.abs(dates.astype("M8[Y]").view(np.int64) + 0.5) < 290
-    return np.where(fits, dates, np.datetime64("NaT", "s")).astype("M8[ns]")
+def is_date(text: str) -> bool:
+    """Return whether `text` is a date with no time."""
+    return bool(_readings(text))
 
 
-def start_of(stamp: bytes) -> datetime.datetime | datetime.time | None:
-    """Return the moment that a valid first stamp names, or `None` if the stamps count from the start."""
-    if _ISO_DATE.match(text := _text(stamp)):
-        return pd.Timestamp(text).floor("us").to_pydatetime()
-    since = datetime.timedelta(microseconds=_since_midnight(text) // 1000)
-    return (
-        (datetime.datetime.min + since).time()
-        if text.count(":") > 1 and since and not since.days
-        else None
-    )
+def _readings(text: str) -> dict[str, datetime.date]:
+    """The date that each fitting spelling gives. With points, the day always comes first."""
+    month_first = () if re.match(r"\d+\.\d", text) else _MONTH_FIRST
+    spaced = " ".join(re.split(r"[\W_]+", text)).strip()
+    readings = {}
+    for spelling in _YEAR_FIRST + _DAY_FIRST + month_first + _MONTH_NAMED if spaced else ():
+        with suppress(ValueError):
+            readings[spelling] = datetime.date.strptime(spaced, spelling)
+    return readings
 
 
-def _text(stamp: bytes) -> str:
-    return stamp.decode(errors="replace").strip(" '\"").replace(",", ".")
+def _zone(offset: str | None) -> datetime.timezone | None:
+    if offset is None:
+        return None
+    digits = offset[1:].replace(":", "")
+    shift = datetime.timedelta(hours=int(digits[:2]) % 24, minutes=int(digits[2:] or 0) % 60)
+    return datetime.timezone(-shift if offset.startswith("-") else shift)
 
 
-def _since_midnight(text: str) -> int:
-    if not (clock := _ELAPSED.fullmatch(text) or _TIME_OF_DAY.search(text)):
-        return _NOT_A_TIME
-    hours, half = int(clock[1] or 0), (clock[4] or "").lower()
-    hours = hours % 12 + 12 * (half == "pm") if half else hours
-    return 60 * 10**9 * (60 * hours + int(clock[2])) + round(float(clock[3]) * 1e9)
+def _split_off_last_field(stamps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each stamp without its clock's last field, and that field as a number or NaN."""
+    first_colon = np.strings.find(stamps, b":")
+    second_colon = np.strings.find(stamps, b":", first_colon + 1, first_colon + 4)
+    field_start = np.maximum(first_colon, second_colon) + 1
+    head = np.strings.slice(stamps, 0, field_start)
+    tail = np.strings.slice(stamps, field_start, None)
+    suffix = np.strings.lstrip(tail, b"0123456789.,:")
+    field_length = np.strings.str_len(tail) - np.strings.str_len(suffix)
+    field = np.strings.slice(tail, 0, field_length)
 
-
-@kernel
-def _read_seconds(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's seconds in ns, and whether anything else in it differs from the row before."""
-    seconds, changed, width = (
-        np.zeros(len(rows), np.int64),
-        np.zeros(len(rows), np.bool_),
-        rows.shape[1],
-    )
-    start = last_stop = width
-    for k in range(len(rows)):
-        row, last, differs = rows[k], rows[max(k - 1, 0)], k == 0
-        for i in range(start):
-            differs |= row[i] != last[i]
-        start = _find_seconds(row) if differs else start
-        stop, value, unit = start, 0, 1_000_000_000
-        while stop < min(width, start + 2) and _ZERO <= row[stop] <= _NINE:
-            value, stop = 10 * value + (row[stop] - _ZERO) * unit, stop + 1
-        differs |= stop == start < width
-        if (
-            stop + 1 < width
-            and (row[stop] == _POINT or row[stop] == _COMMA)
-            and _ZERO <= row[stop + 1] <= _NINE
-        ):
-            stop += 1
-            while stop < width and _ZERO <= row[stop] <= _NINE:
-                unit //= 10
-                value, stop = value + (row[stop] - _ZERO) * unit, stop + 1
-        for i in range(width - max(stop, last_stop)):
-            differs |= row[stop + i] != last[last_stop + i]
-            if not row[stop + i]:
-                break
-        seconds[k], changed[k], last_stop = value, differs, stop
-    return seconds, changed
-
-
-@kernel
-def _find_seconds(row: np.ndarray) -> int:
-    """Where the seconds start, or the row's length. After a date, two fields are hours and minutes."""
-    i, numbers = 0, 0
-    while i < len(row) and row[i] != _COLON:
-        numbers += _ZERO <= row[i] <= _NINE and not (i and _ZERO <= row[i - 1] <= _NINE)
-        i += 1
-    second = i + 1
-    while second < len(row) and _ZERO <= row[second] <= _NINE:
-        second += 1
-    if second < len(row) and row[second] == _COLON:
-        return second + 1
-    return min(i + 1, len(row)) if numbers == 1 else len(row)
+    characters = field.view(np.uint8)
+    characters[(characters == ord(",")) | (characters == ord(":"))] = ord(".")  # decimal marks
+    is_number = (np.strings.count(field, b".") <= 1) & np.strings.isdigit(field.astype("S1"))
+    is_number &= np.strings.find(np.strings.add(field, b"."), b".") <= 2
+    return np.strings.add(head, suffix), np.where(is_number, field, b"nan").astype(float)

@@ -1,67 +1,49 @@
 """WFDB records, single- and multi-segment, with each channel at its own rate."""
 
-import datetime
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import wfdb
 
 from biocore.errors import InputError
 from biocore.io.contents import Channel, Contents, ReadOptions
-from biocore.io.limits import check_expansion, check_gaps
-from biocore.io.wfdb_header import header_fields
+from biocore.io.limits import check_gaps
+from biocore.io.wfdb_header import NO_FILE, Header, Signal, read_header
+from biocore.io.wfdb_signals import SignalFiles
 from biocore.types import SignalType
 from biocore.units import millivolts_per
 
-_BITS = {
-    "8": 8,
-    "80": 8,
-    "16": 16,
-    "61": 16,
-    "160": 16,
-    "24": 24,
-    "32": 32,
-    "212": 12,
-    "310": 32 / 3,
-    "311": 32 / 3,
-}
+_IMPLIED_UNIT = "mV"
 
 
 def open_file(path: Path, options: ReadOptions) -> Contents:
     """Describe the record whose header is `path`."""
-    path = path.absolute()  # so that wfdb cannot take it for a URL or search elsewhere for it
-    header = wfdb.read_header(path)
-    if isinstance(header, wfdb.MultiSegmentHeader):
-        described_in, signals, n_frames = _check_segments(path, header)
-    else:
-        described_in, signals, n_frames = path, header.signals, _check_signal_files(path, header)
+    header = read_header(path)
+    record = _Segments(header) if header.segments else SignalFiles(header)
 
     def read(indices: Sequence[int], start: int, stop: int) -> np.ndarray:
-        per_frame = signals[indices[0]].samples_per_frame or 1
-        first, last = start // per_frame, -(-stop // per_frame)
-        record = wfdb.read_record(
-            path, layout="expanded", start=first, stop=last, channels=list(indices)
-        )
-        return np.array(
-            [
-                row[start - first * per_frame : stop - first * per_frame]
-                for row in record.signals.values
-            ]
-        )
+        per_frame = record.signals[indices[0]].samples_per_frame
+        first, skipped = divmod(start, per_frame)
+        last = (stop + per_frame - 1) // per_frame
+        return record.read(indices, first, last)[:, skipped : skipped + stop - start]
 
-    # wfdb reports mV where the header gives no unit, even for a pleth.
-    stated = [len(fields) > 2 and "/" in fields[2] for fields in header_fields(described_in)[1:]]
-    channels = []
-    for signal, has_unit in zip(signals, stated, strict=False):
-        unit, per_frame = signal.units if has_unit else None, signal.samples_per_frame or 1
-        fallback = fallback_type(unit)
-        channels.append(
-            Channel(signal.name, unit, header.fs * per_frame, n_frames * per_frame, fallback)
+    channels = [
+        Channel(
+            signal.name,
+            signal.unit,
+            header.frame_rate * signal.samples_per_frame,
+            record.n_frames * signal.samples_per_frame,
+            fallback_type(signal.unit),
         )
-    return Contents(channels, read, start_metadata(header))
+        for signal in record.signals
+    ]
+    metadata: dict[str, Any] = {"warnings": record.notes if isinstance(record, _Segments) else []}
+    if header.start_time is not None:
+        metadata["start_time"] = header.start_time
+    return Contents(channels, read, metadata)
 
 
 def fallback_type(unit: str | None) -> SignalType:
@@ -69,49 +51,104 @@ def fallback_type(unit: str | None) -> SignalType:
     return SignalType.GENERIC if unit and not millivolts_per(unit) else SignalType.ECG
 
 
-def start_metadata(header: Any) -> dict[str, Any]:
-    """Return the `start_time`, if a header or record gives one."""
-    if header.base_time is None:
-        return {}
-    has_date = header.base_date is not None
-    return {
-        "start_time": datetime.datetime.combine(header.base_date, header.base_time)
-        if has_date
-        else header.base_time
-    }
+@dataclass(frozen=True)
+class _Segment:
+    first: int  # frame
+    last: int
+    files: SignalFiles
+    index_of: dict[int, int]  # from a signal's index in the record to its index in this segment
 
 
-def _check_signal_files(path: Path, header: Any) -> int:
-    """Return the number of frames, having checked that the signal files hold them."""
-    per_frame: Counter[str] = Counter()
-    for signal in header.signals:
-        per_frame[signal.file_name] += signal.samples_per_frame or 1
-    frames = header.n_frames
-    for name, signal in {
-        signal.file_name: signal for signal in header.signals if signal.file_name != "~"
-    }.items():
-        if not (file := path.parent / name).is_file():
-            raise InputError(f"its signal file {name} is missing")
-        size = file.stat().st_size - (signal.byte_offset or 0)
-        if signal.format not in _BITS:  # FLAC
-            check_expansion(2 * per_frame[name] * (frames or 0), size)
-            continue
-        present = int(8 * size / (_BITS[signal.format] * per_frame[name]) + 1e-6)
-        if frames and present < frames:
-            raise InputError(
-                f"{name} is truncated: it holds {present} of the {frames} frames that the header declares"
-            )
-        frames = frames or present
-    return frames or 0
+class _Segments:
+    """Segments joined into one record. Each signal keeps the unit in which it first appears."""
+
+    def __init__(self, header: Header) -> None:
+        self.n_frames = 0
+        self.notes: list[str] = []
+        self._segments: list[_Segment] = []
+        layout: list[Signal] = []
+        # A first segment without samples lists the signals, and the others hold any of them.
+        by_name = header.segments[0].n_frames == 0
+        for entry in header.segments:
+            first = self.n_frames
+            self.n_frames += entry.n_frames
+            if entry.name == NO_FILE:
+                continue
+            files = _open_segment(header.segment_path(entry), entry.n_frames)
+            layout = layout or files.signals
+            if entry.n_frames:
+                index_of = _match(layout, files.signals, _names if by_name else _positions)
+                self._segments.append(_Segment(first, self.n_frames, files, index_of))
+        stored = sum(segment.last - segment.first for segment in self._segments)
+        check_gaps((self.n_frames - stored) * len(layout), stored * len(layout))
+        self.signals = [self._with_common_unit(i, signal) for i, signal in enumerate(layout)]
+
+    def read(self, indices: Sequence[int], first: int, last: int) -> np.ndarray:
+        per_frame = self.signals[indices[0]].samples_per_frame
+        values = np.full((len(indices), (last - first) * per_frame), np.nan)
+        for segment in self._segments:
+            begin = max(first, segment.first)
+            end = min(last, segment.last)
+            rows = [row for row, i in enumerate(indices) if i in segment.index_of]
+            if begin >= end or not rows:
+                continue
+            own_indices = [segment.index_of[indices[row]] for row in rows]
+            block = segment.files.read(own_indices, begin - segment.first, end - segment.first)
+            span = slice((begin - first) * per_frame, (end - first) * per_frame)
+            for row, own_index, samples in zip(rows, own_indices, block, strict=True):
+                own_unit = segment.files.signals[own_index].unit
+                scale = _conversion(own_unit, self.signals[indices[row]].unit) or 1
+                values[row, span] = samples * scale
+        return values
+
+    def _with_common_unit(self, index: int, signal: Signal) -> Signal:
+        holders = [segment for segment in self._segments if index in segment.index_of]
+        units = [holder.files.signals[holder.index_of[index]].unit for holder in holders]
+        if not units:
+            return signal
+        if all(_conversion(unit, units[0]) for unit in units):
+            return signal._replace(unit=units[0])
+        listed = " and ".join(sorted({unit or _IMPLIED_UNIT for unit in units}))
+        self.notes.append(f"the segments give {signal.name} in {listed}, so its scale changes")
+        return signal._replace(unit="mixed")
 
 
-def _check_segments(path: Path, header: Any) -> tuple[Path, Sequence[Any], int]:
-    """Return the header that describes the signals, those signals and the number of frames."""
-    files = [
-        path.with_name(f"{segment.name}.hea") for segment in header.segments if segment.name != "~"
-    ]
-    parts = [wfdb.read_header(file) for file in files]
-    stored = sum(_check_signal_files(file, part) for file, part in zip(files, parts, strict=True))
-    n_frames = sum(segment.n_frames for segment in header.segments)
-    check_gaps((n_frames - stored) * header.n_signals, stored * header.n_signals)
-    return files[0], parts[0].signals, n_frames
+def _open_segment(path: Path, n_frames: int) -> SignalFiles:
+    if not path.is_file():
+        raise InputError(f"its segment {path.name} is missing")
+    files = SignalFiles(read_header(path))
+    if files.n_frames < n_frames:
+        raise InputError(
+            f"its segment {path.name} is truncated: it holds {files.n_frames} of {n_frames} frames"
+        )
+    return files
+
+
+def _match(
+    layout: Sequence[Signal], signals: Sequence[Signal], keys: Callable[[Sequence[Signal]], list]
+) -> dict[int, int]:
+    own_index = {key: i for i, key in enumerate(keys(signals))}
+    return {i: own_index[key] for i, key in enumerate(keys(layout)) if key in own_index}
+
+
+def _positions(signals: Sequence[Signal]) -> list[int]:
+    return list(range(len(signals)))
+
+
+def _names(signals: Sequence[Signal]) -> list[tuple[str | None, int]]:
+    """Each name, with how often it has come before."""
+    seen: Counter[str | None] = Counter()
+    keys = []
+    for signal in signals:
+        keys.append((signal.name, seen[signal.name]))
+        seen[signal.name] += 1
+    return keys
+
+
+def _conversion(unit: str | None, wanted: str | None) -> float | None:
+    """The factor from one unit to another, or `None` if there is none."""
+    if (unit or "").lower() == (wanted or "").lower():
+        return 1.0
+    millivolts = millivolts_per(unit or _IMPLIED_UNIT)
+    wanted_millivolts = millivolts_per(wanted or _IMPLIED_UNIT)
+    return millivolts / wanted_millivolts if millivolts and wanted_millivolts else None

@@ -109,10 +109,11 @@ class Recording:
         names = _one_per_channel("channel_names", given_names, len(samples))
         names = tuple(f"ch{i}" if name in (None, "") else str(name) for i, name in enumerate(names))
         units = _one_per_channel("units", units, len(samples))
-        types = _types_of(names, units, signal_type, channel_types)
+        sample_rate = check_rate(sample_rate)
+        types = _types_of(names, units, sample_rate, signal_type, channel_types)
         vars(self).update(  # a frozen dataclass refuses plain assignment
             data=samples,
-            sample_rate=check_rate(sample_rate),
+            sample_rate=sample_rate,
             channel_names=names,
             signal_type=_common_type(types),
             source=source_name(source),
@@ -175,7 +176,9 @@ class LazyRecording:
 
     def __post_init__(self) -> None:
         units = _one_per_channel("units", self.units, self.n_channels)
-        types = _types_of(self.channel_names, units, self.signal_type, self.channel_types)
+        types = _types_of(
+            self.channel_names, units, self.sample_rate, self.signal_type, self.channel_types
+        )
         vars(self).update(units=units, channel_types=types, signal_type=_common_type(types))
 
     @property
@@ -242,6 +245,7 @@ def _samples_and_names(data: Any) -> tuple[np.ndarray, tuple[str | None, ...]]:
 def _types_of(
     names: Sequence[str],
     units: Sequence[str | None],
+    rate: float,
     signal_type: SignalType | str | None,
     channel_types: Sequence[SignalType | str],
 ) -> tuple[SignalType, ...]:
@@ -252,7 +256,7 @@ def _types_of(
         return (SignalType(signal_type),) * len(names)
     if len(types) == len(names) or (types and not is_copy_of_mix):
         return _one_per_channel("channel_types", types, len(names))
-    guesses = map(guess_type, names, units)
+    guesses = [guess_type(name, unit, rate) for name, unit in zip(names, units, strict=True)]
     return tuple(guess or SignalType.GENERIC for guess in guesses)
 
 

@@ -1,10 +1,13 @@
-"""What devices and programs leave unsaid in their text exports. Each convention recognises its own files."""
+"""What devices and programs leave unsaid in their text exports.
+
+Each function recognises one kind of file by its first lines or its name, or else returns `None`.
+"""
 
 import datetime
 import json
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +15,11 @@ from biocore.errors import InputError, NoWaveformError
 from biocore.io.text import bids
 from biocore.io.text.dialect import Dialect
 from biocore.types import SignalType, guess_type
+from biocore.units import seconds_per
 
-Lines = Sequence[str]
+type Lines = Sequence[str]
+
+_EMPATICA_UNITS = {"ACC": "1/64 g", "EDA": "uS", "TEMP": "degC", "HR": "bpm"}
 
 
 @dataclass(frozen=True)
@@ -22,58 +28,96 @@ class Convention:
 
     skip: int = 0  # lines that hold no samples
     dialect: Dialect | None = None
+    comment: str | None = None  # what starts a remark at the end of a row
     names: Sequence[str] = ()
     units: Sequence[str | None] = ()
     unit: str | None = None  # of every column
     rate: float | None = None
-    signals: str | None = None  # a pattern for the names of the waveform columns
-    signal_type: SignalType = SignalType.GENERIC
+    waveforms: dict[int, SignalType | None] = field(default_factory=dict)  # by column, if not all
+    signal_type: SignalType = SignalType.GENERIC  # where a name suggests none
     start_time: datetime.datetime | None = None
 
 
+def find_convention(lines: Lines, path: Path) -> Convention:
+    """Return the first convention that recognises the file, or one that adds nothing."""
+    recognisers = (
+        _apple_watch,
+        _polar,
+        _empatica,
+        _opensignals,
+        _openbci,
+        _biopac,
+        _labchart,
+        _biosppy,
+        _physionet,
+        _bids,
+    )
+    found = (recognise(lines, path) for recognise in recognisers)
+    return next(filter(None, found), Convention())
+
+
+def _number(text: str) -> float:
+    return float(text.replace(",", "."))
+
+
 def _apple_watch(lines: Lines, path: Path) -> Convention | None:
-    """Its keys are translated, so they are known by their values and order. The decimal comma is not quoted."""
+    """Its keys and words are translated, so values are known by their form and order."""
     head = "\n".join(lines[:16])
-    rate = re.search(r"(?im)^[^,;\n]+[,;]\"?(\d+(?:[.,]\d+)?)\s+(hertz|hz)", head)
-    lead = re.search(r"(?m)^[^,;\n]+[,;](.+)\n[^,;\n]+[,;]([µμu]V)\W*$", head)
-    if not (rate and lead and "Watch" in head):
+    facts = re.search(
+        r"""Watch .* \n
+        [^,;\n]+ [,;] "? (?P<rate>\d+(?:[.,]\d+)?) \s* [^\W\d] .* \n [\s,;]*
+        [^,;\n]+ [,;] "? (?P<lead>[^",;\n]+) .* \n
+        [^,;\n\d]+ [,;] "? [^\d\n]+ $""",
+        head,
+        re.VERBOSE | re.MULTILINE,
+    )
+    if not facts:
         return None
-    skip = head[: lead.end(2)].count("\n") + 1
-    dialect = Dialect(";", "," if any(re.search(r"\d,\d", line) for line in lines[skip:]) else ".")
-    hertz = float(rate[1].replace(",", "."))
+    skip = head[: facts.end()].count("\n") + 1
+    # A decimal comma is not quoted.
+    decimal = "," if any(re.search(r"\d,\d", line) for line in lines[skip:]) else "."
+    has_spare_comma = any(
+        line.endswith(",") for line in lines[skip : skip + 3]
+    )  # from a spreadsheet
     return Convention(
-        skip, dialect, [lead[1].strip('"')], unit="uV", rate=hertz, signal_type=SignalType.ECG
+        skip,
+        Dialect("," if has_spare_comma else ";", decimal),
+        names=[facts["lead"].strip()],
+        unit="uV",
+        rate=_number(facts["rate"]),
+        signal_type=SignalType.ECG,
     )
 
 
 def _polar(lines: Lines, path: Path) -> Convention | None:
     """Polar Sensor Logger numbers its optical channels without saying what they are."""
-    optical = re.match(r"(?i)phone timestamp.*channel 0.*ambient", lines[0])
-    return Convention(signal_type=SignalType.PPG) if optical else None
+    is_optical = re.match(r"(?i)phone timestamp.*channel 0.*ambient", lines[0])
+    return Convention(signal_type=SignalType.PPG) if is_optical else None
 
 
 def _empatica(lines: Lines, path: Path) -> Convention | None:
-    """The first row is the Unix start time and the second the rate; the file's name says which sensor it is."""
-    if not (start := re.match(r"(1\d{9})(\.0*)?(,\s*(IBI|\1\.?0*))*\s*$", lines[0])):
-        return None
-    if "IBI" in lines[0]:
+    """The first row is the Unix start time and the second the rate; the name says which sensor."""
+    start = re.fullmatch(r"(1\d{9})(\.0*)?(,\s*(IBI|\1\.?0*))*\s*", lines[0])
+    if start and "IBI" in lines[0]:
         raise NoWaveformError("it holds no waveform: it lists beat intervals")
-    if len(lines) < 3 or not (rate := re.match(r"(\d{1,3})(\.0*)?(,|\s*$)", lines[1])):
+    rate = re.match(r"(\d{1,3})(\.0*)?(,|\s*$)", lines[1]) if len(lines) > 2 else None
+    if not (start and rate):
         return None
-    sensor = re.search(r"(?i)bvp|eda|temp|acc|hr", path.stem)
-    name = (
-        "x y z"
-        if "," in lines[0]
-        else sensor[0].upper()
-        if sensor
-        else "BVP"
-        if rate[1] == "64"
-        else "ch0"
-    )
-    unit = {"x y z": "1/64 g", "EDA": "uS", "TEMP": "degC", "HR": "bpm"}.get(name)
-    moment = datetime.datetime.fromtimestamp(int(start[1]), datetime.UTC)
+    named = re.search(r"BVP|EDA|TEMP|HR", path.stem.upper())
+    if "," in lines[0]:
+        sensor = "ACC"
+    elif named:
+        sensor = named[0]
+    else:
+        sensor = "BVP" if rate[1] == "64" else "ch0"
     return Convention(
-        2, Dialect(",", "."), name.split(), unit=unit, rate=float(rate[1]), start_time=moment
+        skip=2,
+        dialect=Dialect(",", "."),
+        names=["x", "y", "z"] if sensor == "ACC" else [sensor],
+        unit=_EMPATICA_UNITS.get(sensor),
+        rate=float(rate[1]),
+        signal_type=guess_type(sensor) or SignalType.GENERIC,
+        start_time=datetime.datetime.fromtimestamp(int(start[1]), datetime.UTC),
     )
 
 
@@ -91,87 +135,114 @@ def _opensignals(lines: Lines, path: Path) -> Convention | None:
 
 def _from_opensignals_json(header: dict[str, Any]) -> Convention:
     devices = sorted(header.values(), key=lambda device: device.get("position", 0))
-    sensors = {
-        label: sensor
-        for d in devices
-        for label, sensor in zip(d["label"], d["sensor"], strict=False)
-    }
-    types = {guess_type(sensor) or SignalType.GENERIC for sensor in sensors.values()}
-    named = {
-        label: label if len(types) == 1 else f"{label} {sensor}"
-        for label, sensor in sensors.items()
-    }
-    return Convention(
-        3,
-        names=[named.get(column, column) for device in devices for column in device["column"]],
-        rate=float(devices[0]["sampling rate"]),
-        signals=f"^({'|'.join(map(re.escape, named.values()))})$",
-        signal_type=types.pop() if len(types) == 1 else SignalType.GENERIC,
-    )
+    names: list[str] = []
+    sensors = {}  # by column
+    for device in devices:
+        sensor_of = dict(zip(device["label"], device["sensor"], strict=False))
+        for label in device["column"]:
+            if label in sensor_of:
+                sensors[len(names)] = sensor_of[label]
+            names.append(label)
+    # BITalino's sensors are called ECGBIT, EDABITREV and so on.
+    types = {i: guess_type(re.sub(r"BIT\w*", "", sensor)) for i, sensor in sensors.items()}
+    if len(set(types.values())) > 1:
+        for i, sensor in sensors.items():
+            names[i] += f" {sensor}"
+    return Convention(skip=3, names=names, rate=float(devices[0]["sampling rate"]), waveforms=types)
 
 
 def _openbci(lines: Lines, path: Path) -> Convention | None:
     """Most of its columns are unused inputs."""
-    labelled = lines[0].startswith("%OpenBCI") and any("EXG Channel" in line for line in lines[:10])
-    return Convention(unit="uV", signals="^EXG", signal_type=SignalType.EEG) if labelled else None
+    header = next((line for line in lines[:10] if "EXG Channel" in line), None)
+    if not header or not lines[0].startswith("%OpenBCI"):
+        return None
+    columns = [i for i, label in enumerate(header.split(",")) if "EXG" in label]
+    return Convention(unit="uV", waveforms=dict.fromkeys(columns), signal_type=SignalType.EEG)
 
 
 def _biopac(lines: Lines, path: Path) -> Convention | None:
-    """AcqKnowledge gives a name line and a unit line per channel, a header, and then a row of sample counts."""
-    head = re.match(r".*\n([\d.,]+) (m?)sec/sample\W*\n(\d{1,3}) channels?", "\n".join(lines[:3]))
-    if not head or len(lines) < 6 + 2 * int(head[3]):
-        return None
-    end = 3 + 2 * int(head[3])
-    names, units = list(lines[3:end:2]), list(lines[4:end:2])
-    if clock := re.match(r"(?!CH)(\w+)", lines[end]):
-        names, units = ["time", *names], [clock[1], *units]
-    skip = end + bool(re.search(r"CH\d", lines[end])) * (
-        1 + bool(re.fullmatch(r"\W*(\d{2,})(\W+\1)*\W*", lines[end + 1]))
+    """AcqKnowledge gives each channel a line for its name and one for its unit."""
+    head = re.match(
+        r".*\n(?P<step>[\d.,]+) (?P<unit>\w+)/sample\W*\n(?P<count>\d{1,3}) channels?",
+        "\n".join(lines[:3]),
     )
+    end = 3 + 2 * int(head["count"]) if head else 0
+    if not head or len(lines) < end + 3:
+        return None
+    names = [line.strip() for line in lines[3:end:2]]
+    units = [line.strip() for line in lines[4:end:2]]
+    header, first_row, second_row = lines[end : end + 3]
+    skip = end
+    if re.search(r"CH\d", header):
+        # Under the header come the channels' sample counts.
+        are_whole = re.fullmatch(r"[\s,;]*(\d{2,}[\s,;]*+)++", first_row)
+        are_equal = len(set(re.findall(r"\d+", first_row))) == 1
+        skip += 2 if are_whole and (are_equal or re.search(r"\d[.,]\d", second_row)) else 1
+        time_unit = re.match(r"(?!CH)\w+", header)
+        if time_unit:
+            names.insert(0, "time")
+            units.insert(0, time_unit[0])
+    step = _number(head["step"]) * (seconds_per(head["unit"]) or 0)
+    return Convention(skip, names=names, units=units, rate=1 / step if step else None)
+
+
+def _labchart(lines: Lines, path: Path) -> Convention | None:
+    """Rows of `Key=` list the channels, with no cell for the time; comments follow a row's cells."""
+    interval = re.match(r"Interval=\s*(?P<step>[\d.,]+) ?(?P<unit>\w+)", lines[0])
+    if not interval:
+        return None
+    skip = next((i for i, line in enumerate(lines) if not re.match(r"\w+=", line)), 0)
+    facts = {}
+    for line in lines[:skip]:
+        key, *cells = line.rstrip("\t").split("\t")
+        facts[key] = cells
+    names = facts.get("ChannelTitle=", [])
+    # The range is the amplifier's; a channel that is converted to another unit names that one.
+    units = [cell.rpartition(" ")[2] for cell in facts.get("Range=", [""] * len(names))]
+    for i, unit in enumerate(facts.get("UnitName=", [])[: len(units)]):
+        if unit.strip("* "):
+            units[i] = unit
+    n_cells = len(lines[skip].partition("#")[0].rstrip().split("\t"))
+    n_clocks = max(0, n_cells - len(names)) if names else 0
+    step = _number(interval["step"]) * (seconds_per(interval["unit"]) or 0)
     return Convention(
         skip,
-        names=names,
-        units=units,
-        rate=(1000 if head[2] else 1) / float(head[1].replace(",", ".")),
+        comment="#",
+        names=["time"] * n_clocks + names,
+        units=["s"] * n_clocks + units,
+        rate=1 / step if step else None,
+    )
+
+
+def _biosppy(lines: Lines, path: Path) -> Convention | None:
+    """BioSPPy states its facts in comments of the form `key:= value`."""
+    if not lines[0].startswith("# Simple Text Format"):
+        return None
+    comments = [line.lstrip("# ").partition(":=") for line in lines if line.startswith("#")]
+    facts = {key: value.strip() for key, _, value in comments}
+    rate = facts.get("Sampling Rate (Hz)")
+    return Convention(
+        len(comments),
+        names=facts.get("Labels", "").split("\t"),
+        unit=facts.get("Units"),
+        rate=float(rate) if rate else None,
     )
 
 
 def _physionet(lines: Lines, path: Path) -> Convention | None:
     """rdsamp and the PhysioBank ATM quote with apostrophes."""
-    return (
-        Convention(dialect=Dialect(",", ".", "'"))
-        if re.match(r"'(Elapsed time|Time[\w ]*|sample[\w #]*)','", lines[0])
-        else None
-    )
+    is_export = re.match(r"'(Elapsed time|Time[\w ]*|sample[\w #]*)','", lines[0])
+    return Convention(dialect=Dialect(",", ".", "'")) if is_export else None
 
 
 def _bids(lines: Lines, path: Path) -> Convention | None:
-    """The names and the rate are in JSON files beside or above it whose name has a subset of its entities."""
+    """The names and the rate are in sidecars."""
     facts: dict[str, Any] = {}
     for sidecar in bids.companions(path):
-        facts |= json.loads(sidecar.read_text(encoding="utf-8-sig"))
+        try:
+            facts |= json.loads(sidecar.read_text(encoding="utf-8-sig"))
+        except ValueError as error:
+            raise InputError(f"its sidecar {sidecar.name} is not JSON in UTF-8: {error}") from error
     names = facts.get("Columns", ())
-    return Convention(
-        names=names,
-        units=[facts.get(name, {}).get("Units") for name in names],
-        rate=facts.get("SamplingFrequency"),
-    )
-
-
-CONVENTIONS: tuple[Callable[[Lines, Path], Convention | None], ...] = (
-    _apple_watch,
-    _polar,
-    _empatica,
-    _opensignals,
-    _openbci,
-    _biopac,
-    _physionet,
-    _bids,
-)
-
-
-def find_convention(lines: Lines, path: Path) -> Convention:
-    """Return the first convention that recognises the file, or one that adds nothing."""
-    return next(
-        (found for recognise in CONVENTIONS if (found := recognise(lines, path))), Convention()
-    )
+    units = [facts.get(name, {}).get("Units") for name in names]
+    return Convention(names=names, units=units, rate=facts.get("SamplingFrequency"))

@@ -1,0 +1,83 @@
+"""The bytes of a text table, wherever they are kept."""
+
+import codecs
+import gzip
+import io
+import re
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from biocore.errors import InputError
+from biocore.io.limits import check_expansion
+
+LONGEST_LINE = 1 << 16
+_BYTES_PER_BLOCK = 1 << 21
+_HEAD_LINES = 600
+_LINE_END = re.compile(rb"\r\n?|\n")
+
+
+@dataclass(frozen=True)
+class TextSource:
+    """A table's `path`, by which some devices' files are known, and how to `open` its bytes."""
+
+    path: Path
+    open: Callable[[], Any]
+
+    @classmethod
+    def from_file(cls, path: Path) -> TextSource:
+        """Take a file, which may be gzipped."""
+        return cls(path, partial(gzip.open if path.suffix.lower() == ".gz" else open, path, "rb"))
+
+    @classmethod
+    def from_text(cls, path: Path, text: str) -> TextSource:
+        """Take a table that was made out of the file at `path`."""
+        return cls(path, partial(io.BytesIO, text.encode()))
+
+    def head(self) -> list[str]:
+        """Return the first lines. The last is cut short if it is past `LONGEST_LINE`."""
+        with self.open() as file:
+            start = file.read(_HEAD_LINES * 64)
+            if start.count(b"\n") <= _HEAD_LINES:
+                start += file.read(_HEAD_LINES * LONGEST_LINE // 16)
+        if b"\0" in start:
+            raise InputError("it is not UTF-8 text; save it as CSV UTF-8")
+        *lines, rest = decode(_LINE_END.sub(b"\n", start)).split("\n", _HEAD_LINES)
+        is_last_line = rest and len(start) < _HEAD_LINES * LONGEST_LINE // 16
+        if len(lines) < _HEAD_LINES and (is_last_line or len(rest) > LONGEST_LINE):
+            lines.append(rest)
+        if not any(line.strip() for line in lines):
+            raise InputError("it is empty")
+        return lines
+
+    def blocks(self, first_line: int = 0) -> Iterator[bytes]:
+        """Yield blocks of whole lines, from `first_line` on, counted from 0."""
+        with closing(self._all_blocks()) as blocks:
+            for block in blocks:
+                if first_line:
+                    *skipped, block = _LINE_END.split(block, maxsplit=first_line)
+                    first_line -= len(skipped)
+                if block:
+                    yield block
+
+    def _all_blocks(self) -> Any:
+        with self.open() as file:
+            rest = file.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8)
+            while more := file.read(_BYTES_PER_BLOCK):
+                if isinstance(file, gzip.GzipFile):
+                    check_expansion(file.tell(), self.path.stat().st_size)
+                end = more.rfind(b"\n") + 1 or more.rfind(b"\r", 0, -1) + 1
+                if end:
+                    yield b"".join([rest, memoryview(more)[:end]])
+                rest = more[end:] if end else rest + more
+                if len(rest) > LONGEST_LINE:
+                    raise InputError(f"a line is past the limit of {LONGEST_LINE} characters")
+            yield rest
+
+
+def decode(raw: bytes) -> str:
+    """Return UTF-8 as text. Phones in some languages, and word processors, write a true minus."""
+    return raw.decode("utf-8-sig", "replace").replace("\N{MINUS SIGN}", "-")
