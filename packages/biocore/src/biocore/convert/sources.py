@@ -24,6 +24,8 @@ from biocore.types.recording import as_samples
 type Source = Any
 type AnyRecording = Recording | LazyRecording
 
+_NO_OPTIONS = ReadOptions()
+
 
 def as_recordings(
     source: Source,
@@ -84,9 +86,9 @@ def _convert(
     split_types: bool,
 ) -> tuple[AnyRecording, ...]:
     is_recording = isinstance(source, Recording | LazyRecording)
-    if is_recording and names is None and unit is None and options == ReadOptions():
-        if not split_types or len(set(source.channel_types)) == 1:
-            return (source,)
+    is_unchanged = names is None and unit is None and options == _NO_OPTIONS
+    if is_recording and is_unchanged and not (split_types and len(set(source.channel_types)) > 1):
+        return (source,)
     path = local_path(source) if isinstance(source, str | os.PathLike) else None
     with refusing(path) if path else nullcontext():
         contents = open_contents(path, options) if path else _contents(source, options)
@@ -166,7 +168,7 @@ def _relabelled(contents: Contents, names: Sequence[str] | None, unit: str | Non
         names = [names] if isinstance(names, str) else list(names)
         if len(names) != len(channels):
             raise InputError(f"channel_names has {len(names)} entries for {len(channels)} channels")
-        channels = list(map(_renamed, channels, names))
+        channels = list(map(_renamed, channels, names, strict=True))
     return replace(contents, channels=channels)
 
 

@@ -1,4 +1,4 @@
-"""Readers. Each format has a file that describes its contents; `readers` turns those into recordings."""
+"""Readers. Each format's module describes a file; `assembly` makes recordings of them."""
 
 import lazy_loader
 

@@ -3,6 +3,7 @@
 import math
 import zipfile
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from biocore.errors import InputError, require
-from biocore.io.limits import check_expansion
+from biocore.io.limits import check_archive, check_expansion
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def _open_npz(path: Path) -> dict[str, StoredArray]:
     arrays = {}
     with zipfile.ZipFile(path) as archive:
         members = [member for member in archive.infolist() if member.filename.endswith(".npy")]
-        check_expansion(sum(member.file_size for member in members), path.stat().st_size)
+        check_archive(archive, path)
         for member in members:
             with archive.open(member) as file:
                 array = np.lib.format.read_array(file, allow_pickle=False)
@@ -70,11 +71,19 @@ def _open_npz(path: Path) -> dict[str, StoredArray]:
     return arrays
 
 
+def check_matlab_size(path: Path) -> None:
+    """Refuse a MATLAB file whose compressed arrays are past the limit."""
+    import scipy.io
+
+    with suppress(NotImplementedError):  # version 7.3, which is HDF5
+        n_values = sum(math.prod(shape) for _, shape, _ in scipy.io.whosmat(path))
+        check_expansion(8 * n_values, path.stat().st_size)
+
+
 def _open_matlab(path: Path) -> dict[str, StoredArray]:
     import scipy.io
 
-    n_values = sum(math.prod(shape) for _, shape, _ in scipy.io.whosmat(path))
-    check_expansion(8 * n_values, path.stat().st_size)
+    check_matlab_size(path)
     return _flattened(scipy.io.loadmat(path, simplify_cells=True), prefix="")
 
 

@@ -49,7 +49,7 @@ class Clock:
         self._steps.add(times)
 
     def apply(self, contents: Contents) -> Contents:
-        """Put the gaps into stored channels, and give them this clock's rate unless they have one."""
+        """Put the gaps into the channels, and give them this clock's rate if they have none."""
         n_channels = len(contents.channels)
         step = self._steps.step()
         missing = np.maximum(np.rint(np.divide(self._steps.gap_steps, step or np.inf)) - 1, 0)

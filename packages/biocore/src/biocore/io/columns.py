@@ -123,7 +123,7 @@ def refuse_list_of_records(names: Sequence[str]) -> None:
     has_clock = any(map(names_time, names))
     if len(descriptive) < 2 or any(map(names_waveform, names)):
         return
-    if is_demographic or not has_clock and len(descriptive) > 2:
+    if is_demographic or (not has_clock and len(descriptive) > 2):
         raise NoWaveformError(f"it holds no waveform: it lists {', '.join(descriptive[:3])}")
 
 
@@ -162,10 +162,10 @@ def find_roles(
 def _role_by_name(column: _Column) -> _Role:
     if not column.is_numeric:
         return _role_of_text(column)
-    if names_time(column.name) and not column.falls_often:
-        if guess_type(column.name) is None or column.ramp_step:
-            return _Role.TIME
-    if guess_type(column.name) is None and seconds_per(column.unit) and column.ramp_step:
+    is_untyped = guess_type(column.name) is None
+    if names_time(column.name) and not column.falls_often and (is_untyped or column.ramp_step):
+        return _Role.TIME
+    if is_untyped and seconds_per(column.unit) and column.ramp_step:
         return _Role.TIME
     is_counter = _COUNTER_NAME.fullmatch(column.name) and not column.falls_often
     return _Role.COUNTER if is_counter else _Role.SIGNAL

@@ -108,9 +108,27 @@ def from_rows(rows: Sequence[np.ndarray]) -> Read:
     return read
 
 
+def joined(streams: Sequence[Contents], starts: Sequence[float]) -> Contents:
+    """Return the channels of several `streams`, which start at `starts` seconds on one clock."""
+    if not streams:
+        raise NoWaveformError("it holds no waveform")
+    earliest = min(starts)
+    channels = []
+    origins = []  # each channel's stream, and its index there
+    for stream, start in zip(streams, starts, strict=True):
+        channels += [channel._replace(delay=start - earliest) for channel in stream.channels]
+        origins += [(stream, index) for index in range(len(stream.channels))]
+
+    def read(indices: Sequence[int], start: int, stop: int) -> np.ndarray:
+        chosen = [origins[i] for i in indices]
+        return np.concatenate([stream.read([index], start, stop) for stream, index in chosen])
+
+    return Contents(channels, read, streams[starts.index(earliest)].metadata)
+
+
 @contextmanager
 def refusing(path: Path) -> Iterator[None]:
-    """Turn whatever goes wrong in reading a file into an `InputError` or `OSError` that names it."""
+    """Turn whatever goes wrong in reading a file into an `InputError` or `OSError` naming it."""
     try:
         yield
     except OptionalDependencyError, MemoryError:

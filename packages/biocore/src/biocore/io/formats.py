@@ -37,9 +37,19 @@ _TABLE = (
     Format("wfdb", (".hea",), companions="wfdb_header"),
     Format("parquet", (".parquet",)),
     Format("dicom", (".dcm",)),
-    Format("muse", (".xml",)),
+    Format("vendors.ecg_xml", (".xml",)),
+    Format("vendors.ecg_carts", (".scp",)),
+    Format("vendors.ishne", (".ecg", ".ishne")),
+    Format("vendors.mne_files", (".vhdr", ".set", ".fif"), companions="vendors.mne_files"),
+    Format("vendors.xdf", (".xdf",)),
+    Format("vendors.biopac", (".acq",)),
+    Format("vendors.empatica_e4", (".zip",)),
+    Format("vendors.embraceplus", (".avro",)),
+    Format("vendors.excel", (".xlsx", ".xlsm")),
 )
 FORMATS = {suffix: row.module for row in _TABLE for suffix in row.suffixes}
+# A file of samples is opened through the header of the same name.
+_HEADER_SUFFIXES = {".dat": ".hea", ".mat": ".hea", ".eeg": ".vhdr", ".fdt": ".set"}
 _COMPANIONS = {row.module: row.companions for row in _TABLE}
 
 
@@ -58,8 +68,10 @@ def format_of(path: Path) -> str:
     module = format_by_name(path.name)
     if module:
         return module
-    if path.suffix.lower() == ".dat":
-        raise InputError(f"its WFDB header {path.stem}.hea is missing")
+    if path.suffix.lower() in _HEADER_SUFFIXES:
+        raise InputError(
+            f"its header {path.stem}{_HEADER_SUFFIXES[path.suffix.lower()]} is missing"
+        )
     raise InputError(f"the suffix {path.suffix!r} is not one of {', '.join(FORMATS)}")
 
 
@@ -69,14 +81,14 @@ def import_format(module: str) -> ModuleType:
 
 
 def local_path(given: str | os.PathLike[str]) -> Path:
-    """Return the file to open. For a WFDB record's bare name or signal file, that is its header."""
+    """Return the file to open. For a bare WFDB name or a file of samples, that is its header."""
     if re.match(r"\w{2,}://", str(given)):
         raise InputError(f"{given}: only local files are read")
     path = Path(given)
-    may_be_signal_file = path.suffix.lower() in (".dat", ".mat")
-    if path.is_file() and not may_be_signal_file:
+    header_suffix = _HEADER_SUFFIXES.get(path.suffix.lower())
+    if path.is_file() and not header_suffix:
         return path
-    header = path.with_suffix(".hea") if may_be_signal_file else Path(f"{path}.hea")
+    header = path.with_suffix(header_suffix) if header_suffix else Path(f"{path}.hea")
     for candidate in (header, path):
         if candidate.is_file():
             return candidate

@@ -37,7 +37,8 @@ def read_frames(frames: Iterable[pd.DataFrame]) -> Contents:
     holds_numbers = [_holds_numbers(column) for _, column in first.items()]
 
     def columns_of(frame: pd.DataFrame) -> Chunk:
-        return list(map(_cells, (column for _, column in frame.items()), holds_numbers))
+        columns = (column for _, column in frame.items())
+        return list(map(_cells, columns, holds_numbers, strict=True))
 
     return read_table(map(columns_of, chain([first], frames)), heading)
 

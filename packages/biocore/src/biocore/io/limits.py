@@ -1,7 +1,9 @@
-"""Sizes that no real recording reaches, so that a damaged or hostile file is refused before it fills the memory."""
+"""Sizes that no real recording reaches: a damaged file is refused before it fills the memory."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 from biocore.errors import InputError
 from biocore.types import check_rate
@@ -25,18 +27,29 @@ def check_stated_rates(rates: Sequence[Any]) -> list[float]:
     return checked
 
 
+def most_bytes(stored: int) -> int:
+    """Return how many bytes of content `stored` bytes of file may give."""
+    return max(ALWAYS_ALLOWED_BYTES, MOST_EXPANSION * stored)
+
+
 def check_expansion(expanded: int, stored: int) -> None:
     """Refuse `expanded` bytes of content from `stored` bytes of file."""
-    if expanded > max(ALWAYS_ALLOWED_BYTES, MOST_EXPANSION * stored):
+    if expanded > most_bytes(stored):
         raise InputError(
-            f"it expands past the limit of {ALWAYS_ALLOWED_BYTES >> 20} MB and {MOST_EXPANSION} times its own size"
+            f"it expands past the limit of {ALWAYS_ALLOWED_BYTES >> 20} MB and "
+            f"{MOST_EXPANSION} times its own size"
         )
+
+
+def check_archive(archive: ZipFile, path: Path) -> None:
+    """Refuse an archive by the sizes that it states, which `zipfile` never reads past."""
+    check_expansion(sum(member.file_size for member in archive.infolist()), path.stat().st_size)
 
 
 def check_gaps(missing: float, stored: float) -> None:
     """Refuse jumps in time that would add `missing` NaN values to `stored` real ones."""
     if not missing <= max(ALWAYS_ALLOWED_BYTES // 8, MOST_MISSING_PER_STORED * stored):
         raise InputError(
-            f"its time jumps by {missing:.3g} missing samples, past the limit of {MOST_MISSING_PER_STORED} for each "
-            "stored one; split the file at the jump"
+            f"its time jumps by {missing:.3g} missing samples, past the limit of "
+            f"{MOST_MISSING_PER_STORED} for each stored one; split the file at the jump"
         )

@@ -43,7 +43,12 @@ def read_list(path: Path, required: Sequence[str]) -> pd.DataFrame:
 
 def numbers(table: pd.DataFrame, column: str, path: Path) -> np.ndarray:
     """Return a column of `read_list` as floats, with either decimal mark. An empty cell is NaN."""
-    cells = table[column]
+    cells = table[column].str.replace(r"(?<=\d)[\s\xa0\u202f'\u2019](?=\d{3})", "", regex=True)
+    # A cell with both marks shows which one groups thousands.
+    if cells.str.contains(r"\d,\d{3}[.,]\d").any():
+        cells = cells.str.replace(r",(?=\d{3}(?!\d))", "", regex=True)
+    elif cells.str.contains(r"\d\.\d{3}[.,]\d").any():
+        cells = cells.str.replace(r"\.(?=\d{3}(?!\d))", "", regex=True)
     with_comma = cells[cells.str.contains(",")]
     if len(with_comma) and with_comma.str.fullmatch(r"[1-9]\d{0,2},\d{3}").all():
         raise InputError(

@@ -45,7 +45,7 @@ def read_csv(
     >>> recording = read_csv(path)
     >>> recording.channel_names, recording.units, recording.sample_rate
     (('II',), ('mV',), 250.0)
-    """  # noqa: D301 (the example's line breaks are escaped)
+    """
     return _read_one(path, TEXT, ReadOptions(sample_rate, signal_type, **options))
 
 
@@ -104,7 +104,7 @@ def read_wfdb(path: PathLike, *, signal_type: TypeName = None, **options: Any) -
     >>> np.array([100, 200], "<i2").tofile(folder / "a.dat")
     >>> read_wfdb(folder / "a").data
     array([[0.5, 1. ]])
-    """  # noqa: D301 (the example's line breaks are escaped)
+    """
     return _read_one(path, "wfdb", ReadOptions(signal_type=signal_type, **options))
 
 

@@ -1,4 +1,4 @@
-"""Times written as text: `13:05:59.25`, `[5:59,250]`, `2024-03-01T13:05:59+01:00`, `1/3/24 1:05 PM`.
+"""Times written as text: `13:05:59.2`, `[5:59,2]`, `2024-03-01T13:05:59+01:00`, `1/3/24 1:05 PM`.
 
 From row to row only the seconds change, so the rest is parsed once a minute. `pd.to_datetime` needs
 one format for a whole column, which a fraction that comes and goes, or hours that appear, break.

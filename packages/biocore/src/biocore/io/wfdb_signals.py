@@ -1,10 +1,12 @@
 """The samples of one WFDB segment."""
 
+import os
 import shutil
 import tempfile
 import weakref
 from collections.abc import Sequence
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
@@ -12,11 +14,12 @@ from biocore.errors import InputError
 from biocore.io.limits import check_expansion
 from biocore.io.wfdb_header import NO_FILE, Header, Signal
 
-# These formats are plain arrays. NumPy reads ten seconds of 12 leads in a tenth of the 2.3 ms that
-# `wfdb.read_record` takes, and that decides how fast a cohort goes. wfdb decodes all the others.
-_PLAIN_FORMATS = {"16": "<i2", "61": ">i2", "32": "<i4"}
+# These formats are plain frames of counts. NumPy reads ten seconds of 12 leads in a tenth of the
+# 2.3 ms that `wfdb.read_record` takes, which decides how fast a cohort goes, and a command saves
+# the 0.3 s of wfdb's import. wfdb decodes all the others.
+_PLAIN_FORMATS = {"16": "<i2", "61": ">i2", "32": "<i4", "212": None}
 _BITS_PER_SAMPLE = {"8": 8, "80": 8, "16": 16, "61": 16, "160": 16, "24": 24, "32": 32, "212": 12}
-_BITS_PER_SAMPLE_OF_TRIPLES = dict.fromkeys(("310", "311"), 32 / 3)
+_BITS_PER_TRIPLE = {"310": 32, "311": 32}
 
 
 class SignalFiles:
@@ -59,10 +62,11 @@ class SignalFiles:
             row[:] = frames[signal.file][:, self._columns[i] : self._columns[i] + per_frame]
         values = values.reshape(len(signals), -1)
 
-        lowest = {name: np.iinfo(counts.dtype).min for name, counts in frames.items()}
-        if any(counts.min() == lowest[name] for name, counts in frames.items()):
-            no_sample = np.array([[lowest[signal.file]] for signal in signals])
-            values[values == no_sample] = np.nan
+        for name, signal in one_per_file.items():
+            no_sample = -(2 ** (_BITS_PER_SAMPLE[signal.format] - 1))  # the lowest count
+            if frames[name].min() == no_sample:
+                is_in_file = np.array([[other.file == name] for other in signals])
+                values[is_in_file & (values == no_sample)] = np.nan
         if any(signal.baseline for signal in signals):
             values -= np.array([[signal.baseline] for signal in signals], float)
         values /= np.array([[signal.gain] for signal in signals])
@@ -70,16 +74,20 @@ class SignalFiles:
 
     def _frames(self, signal: Signal, first: int, last: int) -> np.ndarray:
         """Counts from the file that holds `signal`, as (frames, samples per frame)."""
-        shape = (last - first, self._frame_sizes[signal.file])
-        frames = np.empty(shape, _PLAIN_FORMATS[signal.format])
+        size = self._frame_sizes[signal.file]
+        dtype = _PLAIN_FORMATS[signal.format]
         with self._path.with_name(signal.file).open("rb") as file:
-            file.seek(signal.byte_offset + first * frames[0].nbytes)
-            if file.readinto(frames) < frames.nbytes:
-                raise InputError(f"{signal.file} was truncated while it was being read")
-        return frames
+            file.seek(signal.byte_offset)
+            if dtype is None:
+                counts = _read_12_bit_pairs(file, first * size, last * size)
+            else:
+                file.seek(first * size * np.dtype(dtype).itemsize, os.SEEK_CUR)
+                counts = np.frombuffer(
+                    file.read((last - first) * size * np.dtype(dtype).itemsize), dtype
+                )
+        return counts.reshape(last - first, size)
 
     def _count_frames(self, declared: int | None) -> int:
-        bits_per_sample = _BITS_PER_SAMPLE | _BITS_PER_SAMPLE_OF_TRIPLES
         one_per_file = {signal.file: signal for signal in self.signals if signal.file != NO_FILE}
         counts = []
         for name, signal in one_per_file.items():
@@ -87,10 +95,11 @@ class SignalFiles:
                 size = self._path.with_name(name).stat().st_size - signal.byte_offset
             except FileNotFoundError:
                 raise InputError(f"its signal file {name} is missing") from None
-            if signal.format not in bits_per_sample:  # FLAC
+            bits = _BITS_PER_SAMPLE.get(signal.format) or _BITS_PER_TRIPLE.get(signal.format, 0) / 3
+            if not bits:  # FLAC
                 check_expansion(2 * self._frame_sizes[name] * (declared or 0), size)
                 continue
-            bits_per_frame = bits_per_sample[signal.format] * self._frame_sizes[name]
+            bits_per_frame = bits * self._frame_sizes[name]
             present = max(0, int(8 * size / bits_per_frame + 1e-6))
             if declared and present < declared:
                 raise InputError(
@@ -113,3 +122,15 @@ class SignalFiles:
         path = folder / "copy.hea"
         path.write_text("\n".join(lines) + "\n", encoding="ascii", errors="ignore")
         return path
+
+
+def _read_12_bit_pairs(file: BinaryIO, start: int, stop: int) -> np.ndarray:
+    """Format 212: of three bytes, the middle one holds the high four bits of the other two."""
+    first_pair, skipped = divmod(start, 2)
+    n_bytes = 3 * ((stop + 1) // 2 - first_pair)
+    file.seek(3 * first_pair, os.SEEK_CUR)
+    packed = np.frombuffer(file.read(n_bytes).ljust(n_bytes, b"\0"), np.uint8)
+    first_low, highs, second_low = packed.reshape(-1, 3).T.astype(np.int16)
+    pairs = np.stack([first_low | (highs & 0x0F) << 8, second_low | (highs & 0xF0) << 4], axis=1)
+    counts = pairs.ravel()[skipped : skipped + stop - start]
+    return counts << 4 >> 4  # carries the sign into the upper bits

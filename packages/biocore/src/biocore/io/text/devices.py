@@ -187,7 +187,7 @@ def _biopac(lines: Lines, path: Path) -> Convention | None:
 
 
 def _labchart(lines: Lines, path: Path) -> Convention | None:
-    """Rows of `Key=` list the channels, with no cell for the time; comments follow a row's cells."""
+    """Rows of `Key=` list the channels, with no cell for the time; comments follow the cells."""
     interval = re.match(r"Interval=\s*(?P<step>[\d.,]+) ?(?P<unit>\w+)", lines[0])
     if not interval:
         return None

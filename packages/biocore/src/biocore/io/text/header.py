@@ -13,7 +13,8 @@ from biocore.units import millivolts_per, seconds_per, with_micro_sign
 
 _LINES_TO_SEARCH = 8
 _STATED_RATE = re.compile(
-    r"(?i)(?:^|[\s#%,;(\"])(?:sampl(?:e|ing)[ _-]?(?:rate|freq\w*)|fs|sfreq|srate|abtast\w+|messrate)"
+    r"(?i)(?:^|[\s#%,;(\"])"
+    r"(?:sampl(?:e|ing)[ _-]?(?:rate|freq\w*)|fs|sfreq|srate|abtast\w+|messrate)"
     r"\W{0,3}(?P<unit_before>k?hz)?[^\w\n]{0,6}(?P<value>\d+(?:[.,]\d+)?)\s*(?P<unit_after>k?hz)?"
 )
 _STATED_UNIT = re.compile(r"(?i)^\W{0,3}(?:units?|einheit)[^\w\ufffd]{1,4}([\w\ufffd]+)\W*$")

@@ -45,9 +45,8 @@ def _parse_rows(text: np.ndarray, separator: int, decimal: int, values: np.ndarr
             if column < width:
                 values[column, row] = value
             column += 1
-            if text[at] == _RETURN and text[at + 1] == _NEWLINE:
-                at += 1
-            elif text[at] == separator or (text[at] == _TAB and separator == _SPACE):
+            is_separator = text[at] == separator or (text[at] == _TAB and separator == _SPACE)
+            if is_separator or (text[at] == _RETURN and text[at + 1] == _NEWLINE):
                 at += 1
             elif text[at] != _NEWLINE:
                 return False

@@ -4,7 +4,7 @@ import codecs
 import gzip
 import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -17,6 +17,7 @@ from biocore.io.limits import check_expansion
 LONGEST_LINE = 1 << 16
 _BYTES_PER_BLOCK = 1 << 21
 _HEAD_LINES = 600
+_HEAD_BYTES = 1 << 19
 _LINE_END = re.compile(rb"\r\n?|\n")
 
 
@@ -38,17 +39,16 @@ class TextSource:
         return cls(path, partial(io.BytesIO, text.encode()))
 
     def head(self) -> list[str]:
-        """Return the first lines. The last is cut short if it is past `LONGEST_LINE`."""
+        """Return the first lines. One that is past `LONGEST_LINE` may be cut short."""
         with self.open() as file:
-            start = file.read(_HEAD_LINES * 64)
-            if start.count(b"\n") <= _HEAD_LINES:
-                start += file.read(_HEAD_LINES * LONGEST_LINE // 16)
+            start = file.read(_HEAD_BYTES)
         if b"\0" in start:
             raise InputError("it is not UTF-8 text; save it as CSV UTF-8")
-        *lines, rest = decode(_LINE_END.sub(b"\n", start)).split("\n", _HEAD_LINES)
-        is_last_line = rest and len(start) < _HEAD_LINES * LONGEST_LINE // 16
-        if len(lines) < _HEAD_LINES and (is_last_line or len(rest) > LONGEST_LINE):
-            lines.append(rest)
+        raw_lines = start.splitlines()
+        ends_within_a_line = len(start) == _HEAD_BYTES and len(raw_lines[-1]) <= LONGEST_LINE
+        if ends_within_a_line:
+            raw_lines.pop()
+        lines = decode(b"\n".join(raw_lines[:_HEAD_LINES])).split("\n")
         if not any(line.strip() for line in lines):
             raise InputError("it is empty")
         return lines
@@ -63,7 +63,7 @@ class TextSource:
                 if block:
                     yield block
 
-    def _all_blocks(self) -> Any:
+    def _all_blocks(self) -> Generator[bytes]:
         with self.open() as file:
             rest = file.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8)
             while more := file.read(_BYTES_PER_BLOCK):
