@@ -12,7 +12,7 @@ from reshape import reshaped
 
 from biocore.dsp import resample
 from ecgen_eval.features.delineator.conditioning import RATE, condition
-from ecgen_eval.validation.marks import ABSENT, consensus
+from ecgen_eval.features.supplied.marks import ABSENT, consensus
 
 LENGTH = 1024  # samples at the network's rate
 _FINE = np.arange(4 * LENGTH)

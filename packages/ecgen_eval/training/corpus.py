@@ -11,7 +11,13 @@ import wfdb
 from biocore.dsp import resample
 from biocore.leads import STANDARD_LEADS
 from biocore.simulation import simulate_ecg
-from ecgen_eval.validation.marks import ABSENT, BEAT_SYMBOLS, BOUNDARIES, align_leads, read_marks
+from ecgen_eval.features.supplied.marks import (
+    ABSENT,
+    BEAT_SYMBOLS,
+    BOUNDARIES,
+    align_leads,
+    read_marks,
+)
 
 RATE = 500.0
 CREDITS = {
@@ -32,7 +38,7 @@ class Record:
 
     subject: str
     signal: np.ndarray  # (leads, samples)
-    marks: np.ndarray  # (leads or 1, beats, 7) as in ecgen_eval.validation.marks
+    marks: np.ndarray  # (leads or 1, beats, 7) as in ecgen_eval.features.supplied.marks
     complete: np.ndarray  # per beat: no unmarked beat lies between it and the next
     focus: np.ndarray  # samples around which to cut, repeated to weight them
     fibrillating: bool = False  # or in flutter, by its data set's diagnosis: it has no P waves
@@ -83,13 +89,13 @@ def _at_rate(signal: np.ndarray, fs: float) -> np.ndarray:
 
 def _ludb(folder: Path, name: str) -> Record:
     signal, _ = _read(folder / name, "digital")  # its header gains break Einthoven's law
-    leads = [read_marks(folder / f"{name}.{lead.lower()}")[0] for lead in STANDARD_LEADS]
+    leads = [read_marks(folder / f"{name}.{lead.lower()}").marks for lead in STANDARD_LEADS]
     return with_marks(signal, align_leads(leads, RATE))
 
 
 def _qtdb(folder: Path, name: str) -> Record:
     signal, scale = _read(folder / name)
-    marks = read_marks(folder / f"{name}.q1c")[0] * scale
+    marks = read_marks(folder / f"{name}.q1c").marks * scale
     marks[:, 5:][marks[:, 5:] == ABSENT] = np.nan  # an unmarked T wave is one whose end was unclear
     gaps = np.diff(marks[:, 0], append=np.inf)
     return with_marks(signal, marks[None], gaps < 1.45 * np.quantile(gaps[:-1], 0.25))
@@ -97,7 +103,9 @@ def _qtdb(folder: Path, name: str) -> Record:
 
 def _mitdb(folder: Path, name: str) -> Record:
     signal, scale = _read(folder / name)
-    marks, flutter = (part * scale for part in read_marks(folder / f"{name}.atr"))
+    marked = read_marks(folder / f"{name}.atr")
+    marks = marked.marks * scale
+    flutter = marked.flutter * scale
     notes = wfdb.read_annotations(folder / f"{name}.atr")
     table = pd.DataFrame({"symbol": notes.symbol, "note": notes.aux_note})
     table["rhythm"] = table.note.where(table.symbol == "+").ffill()

@@ -13,9 +13,9 @@ from torch.nn import functional
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from ecgen_eval.features.blocks import Block
-from ecgen_eval.features.delineator.inference import find_beats, open_network
-from ecgen_eval.validation.marks import ABSENT
-from ecgen_eval.validation.scoring import match
+from ecgen_eval.features.delineator.inference import find_beats
+from ecgen_eval.features.runtime import open_network
+from ecgen_eval.features.supplied.marks import ABSENT, match
 
 # Every batch mixes lead counts, so that batch normalisation sees the same mixture each time.
 # Each entry: examples, the lead counts to draw from, and the weight of each data set.

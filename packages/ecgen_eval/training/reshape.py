@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from corpus import Record
 
-from ecgen_eval.validation.marks import BOUNDARIES, consensus
+from ecgen_eval.features.supplied.marks import BOUNDARIES, consensus
 
 _STRETCH, _GAIN = 0.15, 0.3  # SD of the logarithm at each kind of boundary
 _QRS_ONSET = BOUNDARIES.index("QRS_Onsets")

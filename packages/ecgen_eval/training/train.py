@@ -18,9 +18,10 @@ from noise_bank import NoiseBank
 
 from ecgen_eval.features.beats import P_ON
 from ecgen_eval.features.blocks import Block
-from ecgen_eval.features.delineator.inference import find_beats, open_network
+from ecgen_eval.features.delineator.inference import find_beats
 from ecgen_eval.features.engine.measurement import LEAST_P_SHARE
-from ecgen_eval.validation.marks import consensus
+from ecgen_eval.features.runtime import open_network
+from ecgen_eval.features.supplied.marks import consensus
 from ecgen_eval.validation.scoring import Tally
 
 MODELS = Path(__file__).resolve().parents[1] / "src/ecgen_eval/models"

@@ -16,7 +16,7 @@ from ecgen_eval.data.files import LoadOptions, open_ecg_file
 from ecgen_eval.features.engine.measurement import Measurement
 from ecgen_eval.features.extractor import FeatureExtractor, frame
 from ecgen_eval.features.extractor.tables import Columns, Features, beat_columns, summary_columns
-from ecgen_eval.validation.marks import write_marks
+from ecgen_eval.features.supplied.marks import write_marks
 
 _MOST_VALUES_TO_STACK = 1 << 19  # smaller files are read at once and measured together
 _RECORDS_PER_FILE = 1 << 32  # more than any file holds, so that one number sorts by both
@@ -140,7 +140,7 @@ class _Task:
                     path = self.job.waves.path(
                         owners[record].file, record if is_one_of_many else None
                     )
-                    write_marks(path, batch.beats, k, dataset.fs)
+                    write_marks(path, batch.beats, batch.classes, k, dataset.fs)
                     self.outcome.written.append(str(path))
         for name, parts in rows.items():
             self._rows[name] += parts
@@ -174,7 +174,7 @@ class _Task:
 def _measure_nothing(extractor: FeatureExtractor) -> tuple[np.ndarray, Measurement, Features]:
     """A recording without signal gives empty rows with the columns and types of any other."""
     blank = ECGDataset(np.full((1, 1, 500), np.nan), [extractor.lead_for_intervals], fs=250)
-    return next(extractor.steps(blank, with_beats=True))
+    return next(extractor.without_supplied().steps(blank, with_beats=True))
 
 
 def _is_short(dataset: ECGDataset) -> bool:

@@ -9,14 +9,13 @@ import pandas as pd
 
 from biocore import find_recordings, progress
 from biocore.errors import InputError
-from biocore.io.contents import refusing
 from biocore.parallel import thread_map
 from ecgen_eval.data.dataset import ECGDataset
 from ecgen_eval.data.files import LoadOptions, open_ecg_file
 from ecgen_eval.features.backends import DelineationBackend
 from ecgen_eval.features.beats import Beats
 from ecgen_eval.features.extractor import FeatureExtractor
-from ecgen_eval.validation.marks import align_leads, consensus, read_marks
+from ecgen_eval.features.supplied.marks import align_leads, consensus, read_marks
 from ecgen_eval.validation.scoring import Tally
 
 _USUAL_ANNOTATORS = ("q1c", "atr")
@@ -117,8 +116,8 @@ def _cases(
 
 
 def _read(file: Path) -> tuple[np.ndarray, np.ndarray]:
-    with refusing(file):
-        return read_marks(file)
+    marked = read_marks(file)
+    return marked.marks, marked.flutter
 
 
 def _unmarked(marks: np.ndarray, flutter: np.ndarray, sparse: bool) -> np.ndarray:

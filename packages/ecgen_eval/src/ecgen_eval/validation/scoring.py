@@ -5,27 +5,15 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from ecgen_eval.features.beats import WAVE_KEYS, Beats
-from ecgen_eval.validation.marks import BOUNDARIES, TOLERANCE_SECONDS
+from ecgen_eval.features.beats import Beats
+from ecgen_eval.features.supplied.marks import BOUNDARIES, TOLERANCE_SECONDS, as_marks, match
 
-_ROWS = [WAVE_KEYS.index(f"ECG_{name}") for name in BOUNDARIES]
 _INTERVALS = {
     "PR interval": (1, 3),
     "QRS duration": (3, 4),
     "QT interval": (3, 6),
 }  # columns of the marks
 NAMES = ("Beats", *BOUNDARIES, *_INTERVALS)
-
-
-def match(found: np.ndarray, marked: np.ndarray, tolerance: float) -> np.ndarray:
-    """For each marked beat, the index of the found one that it pairs with, or -1. Pairs are mutually nearest."""
-    if not len(found) or not len(marked):
-        return np.full(len(marked), -1)
-    nearest = np.searchsorted((found[1:] + found[:-1]) / 2, marked)
-    mutual = np.searchsorted((marked[1:] + marked[:-1]) / 2, found[nearest]) == np.arange(
-        len(marked)
-    )
-    return np.where(mutual & (np.abs(found[nearest] - marked) <= tolerance), nearest, -1)
 
 
 @dataclass
@@ -48,7 +36,7 @@ class Tally:
         """
         if not len(marks):
             return
-        found = np.vstack([beats.rpeaks, beats.points[_ROWS]]).T
+        found = as_marks(beats)
         tolerance = TOLERANCE_SECONDS * fs
         pairs = match(found[:, 0], marks[:, 0], tolerance)
         paired = np.vstack([found, np.full(7, np.nan)])[pairs]

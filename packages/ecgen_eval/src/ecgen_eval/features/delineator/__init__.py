@@ -22,14 +22,15 @@ _LEAST_SECONDS = 1.0
 def delineate_block(block: Block) -> Beats:
     """Return the beats of a block, on this thread."""
     # Imported here, so that the commands that need no network do not wait for ONNX Runtime.
-    from ecgen_eval.features.delineator.inference import find_beats, shipped_network
+    from ecgen_eval.features.delineator.inference import find_beats
+    from ecgen_eval.features.runtime import shipped_network
 
     if not LEAST_RATE <= block.fs < np.inf:
         raise InputError(f"an ECG needs at least {LEAST_RATE:g} Hz; got {block.fs:g}")
     n_recordings, n_leads, n_samples = block.signal.shape
     if n_samples < _LEAST_SECONDS * block.fs:
         return Beats.empty(n_recordings, n_leads)
-    return find_beats(shipped_network(), block)
+    return find_beats(shipped_network("delineator"), block)
 
 
 def delineate_one(recording: np.ndarray, fs: float, primary: int) -> Beats:

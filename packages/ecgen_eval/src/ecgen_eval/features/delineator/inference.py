@@ -1,10 +1,7 @@
 """One pass of the network over a block, from its leads to its beats."""
 
-from functools import cache
-from importlib.resources import files
-
 import numpy as np
-import onnxruntime
+from onnxruntime import InferenceSession
 
 from ecgen_eval.features.beats import (
     P_OFF,
@@ -28,28 +25,11 @@ from ecgen_eval.features.delineator.peaks import main_deflections, wave_peaks, w
 from ecgen_eval.features.delineator.slow_waves import find_p_waves, find_t_waves, is_imagined
 from ecgen_eval.features.delineator.tracks import TRACK_RATE, Rises, Tracks
 
-type Network = onnxruntime.InferenceSession
-
 _GATE_STEP = 16  # input samples per verdict on a lead
 _SAMPLES_PER_STEP = 64_000  # over all leads, which then stay in the processor's cache
 
 
-def open_network(model: bytes) -> Network:
-    """Load a network to run on the calling thread alone: callers spread blocks over the cores."""
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.inter_op_num_threads = 1
-    options.enable_mem_pattern = False  # it would keep a plan for every input length ever seen
-    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-
-
-@cache
-def shipped_network(name: str = "delineator") -> Network:
-    """Return a network that comes with the package."""
-    return open_network((files("ecgen_eval") / "models" / f"{name}.onnx").read_bytes())
-
-
-def find_beats(network: Network, block: Block) -> Beats:
+def find_beats(network: InferenceSession, block: Block) -> Beats:
     """Delineate a block. The primary lead's main deflection marks a beat while it is usable."""
     n_recordings, n_leads, n_samples = block.leads.shape
     step = max(1, _SAMPLES_PER_STEP // (n_leads * n_samples))
@@ -82,7 +62,9 @@ def find_beats(network: Network, block: Block) -> Beats:
     return respect_pacing(block.signal, beats, block.fs)
 
 
-def _run(network: Network, conditioned: np.ndarray, n_samples: int) -> tuple[Tracks, np.ndarray]:
+def _run(
+    network: InferenceSession, conditioned: np.ndarray, n_samples: int
+) -> tuple[Tracks, np.ndarray]:
     """The tracks, and the logits (N, L, steps) that each lead is readable."""
     # One recording per run: batches are hardly quicker, and would make a recording's rounding
     # depend on the others.

@@ -8,11 +8,13 @@ import math
 from dataclasses import dataclass
 from functools import partial
 from itertools import batched, groupby
+from typing import NamedTuple
 
 import numpy as np
 
+from biocore.errors import InputError
 from biocore.errors import describe as describe_error
-from biocore.intervals import make_spans
+from biocore.intervals import Spans, make_spans, to_mask
 from biocore.parallel import count_jobs, thread_map
 from ecgen_eval.data.dataset import ECGDataset
 from ecgen_eval.features.backends import DelineationBackend
@@ -27,7 +29,6 @@ from ecgen_eval.features.classification.labels import (
 )
 from ecgen_eval.features.delineator import bounded_if_possible
 from ecgen_eval.features.engine.amplitudes import N_MEASURES, clear_absent_waves, measure_amplitudes
-from ecgen_eval.features.engine.annotations import Annotation, with_waves_of
 from ecgen_eval.features.engine.findings import Findings, join_findings
 from ecgen_eval.features.engine.measurement import Measurement
 from ecgen_eval.features.engine.reasons import (
@@ -40,12 +41,20 @@ from ecgen_eval.features.engine.reasons import (
 from ecgen_eval.features.engine.settings import Settings
 from ecgen_eval.features.engine.timeline import respect_episodes
 from ecgen_eval.features.gaps import blank_wild_samples, find_gaps, long_gaps, respect_gaps
+from ecgen_eval.features.supplied.annotation import Annotation, with_waves_of
 
 _VALUES_PER_BATCH = 1 << 21
 
 
 class _BackendError(Exception):
     """Tells a backend's failure on a recording from a failure to read the file."""
+
+
+class _Supplied(NamedTuple):
+    """What the user gave for one recording: the spans to leave out of each lead, and its beats."""
+
+    left_out: list[Spans]
+    annotation: Annotation | None
 
 
 @dataclass(frozen=True)
@@ -66,6 +75,10 @@ class Pipeline:
     settings: Settings
     n_jobs: int | None = None
 
+    def __post_init__(self) -> None:
+        for source in self.settings.sources.values():
+            source.check(self.dataset)
+
     @property
     def human_fs(self) -> float:
         """The sampling rate at which the recordings look like a person's."""
@@ -77,14 +90,16 @@ class Pipeline:
         parts = thread_map(self._measure_batch, self._batches(records, jobs), jobs)
         return Measurement.concatenate(list(parts))
 
-    def read(self, records: np.ndarray, first: int, last: int) -> np.ndarray:
-        """Return (records, leads, samples `first` to `last`), with NaN for what is left out."""
-        return blank_wild_samples(self.dataset.read(records, first, last), self.human_fs)
+    def recording(self, record: int) -> np.ndarray:
+        """Return one whole recording as it is measured, with NaN for what is left out."""
+        length = int(self.dataset.lengths[record])
+        left_out = self._supplied_for(record).left_out
+        return self._read(np.array([record]), left_out, 0, length)[0]
 
     def _batches(self, records: np.ndarray, jobs: int) -> list[np.ndarray]:
         """Runs of equally long recordings, shared evenly among the cores.
 
-        A long recording goes alone, as does each one if there are annotations.
+        A long recording goes alone, as does each one with a mask or annotations.
         """
         batches: list[np.ndarray] = []
         for length, run in groupby(records.tolist(), key=self.dataset.lengths.__getitem__):
@@ -92,7 +107,7 @@ class Pipeline:
             n_values = len(members) * length * self.dataset.n_leads
             n_batches = jobs * max(1, math.ceil(n_values / _VALUES_PER_BATCH / jobs))
             size = math.ceil(len(members) / n_batches)
-            if self.settings.annotation_of or len(plan_blocks(length, self.human_fs)) > 1:
+            if self.settings.sources or len(plan_blocks(length, self.human_fs)) > 1:
                 size = 1
             batches += map(np.array, batched(members, size, strict=False))
         return batches
@@ -103,10 +118,13 @@ class Pipeline:
         blocks = [Bounds(0, 0, length, length)]
         if self.backend.works_in_blocks:
             blocks = plan_blocks(length, fs)
-        annotation = None
-        if self.settings.annotation_of:
-            annotation = self.settings.annotation_of(self.dataset, int(records[0]))
-        examine = partial(self._examine, records, annotation)
+        try:
+            supplied = self._supplied_for(int(records[0]))
+        except InputError as error:
+            if self.dataset.n_samples == 1:
+                raise
+            return self._failed(records, str(error))
+        examine = partial(self._examine, records, supplied)
         try:
             findings = join_findings(in_blocks(examine, blocks, fs, self.n_jobs), fs)
         except _BackendError as error:
@@ -114,14 +132,32 @@ class Pipeline:
                 return self._failed(records, f"the backend failed: {error}")
             one_by_one = map(self._measure_batch, np.split(records, len(records)))
             return Measurement.concatenate(list(one_by_one))
-        return self._conclude(records, annotation, findings)
+        return self._conclude(records, supplied.annotation, findings)
+
+    def _supplied_for(self, record: int) -> _Supplied:
+        mask = self.settings.mask
+        annotations = self.settings.annotations
+        return _Supplied(
+            left_out=mask.of(self.dataset, record) if mask else [],
+            annotation=annotations.of(self.dataset, record) if annotations else None,
+        )
+
+    def _read(
+        self, records: np.ndarray, left_out: list[Spans], first: int, last: int
+    ) -> np.ndarray:
+        signal = self.dataset.read(records, first, last)
+        if left_out:
+            is_left_out = np.array([to_mask(spans, first, last) for spans in left_out])
+            signal = np.where(is_left_out, np.nan, signal)
+        return blank_wild_samples(signal, self.human_fs)
 
     def _examine(
-        self, records: np.ndarray, annotation: Annotation | None, bounds: Bounds
+        self, records: np.ndarray, supplied: _Supplied, bounds: Bounds
     ) -> tuple[Beats, Findings]:
         """All the work that needs the samples."""
         fs = self.human_fs
-        signal = self.read(records, bounds.first, bounds.last)
+        left_out, annotation = supplied
+        signal = self._read(records, left_out, bounds.first, bounds.last)
         block = Block(signal, fs, self.primary, self.dataset.lead_names)
         if annotation is None:
             beats = self._delineate(block)

@@ -8,9 +8,8 @@ import numpy as np
 from biocore.intervals import Spans, covered, make_spans, merge_spans, overlap
 from ecgen_eval.features.beats import P_WAVE, Beats
 from ecgen_eval.features.classification.labels import EpisodeKind, Episodes
+from ecgen_eval.features.classification.timeline import SPACING, positions_of
 
-# Recordings are laid this many samples apart on one axis, so that one call serves them all.
-_SPACING = 1 << 36
 _WITHOUT_BEATS = (EpisodeKind.UNREADABLE, EpisodeKind.VENTRICULAR_FIBRILLATION)
 _WITHOUT_P_WAVES = (EpisodeKind.ATRIAL_FIBRILLATION, EpisodeKind.ATRIAL_FLUTTER)
 
@@ -19,7 +18,7 @@ def beats_in(beats: Beats, episodes: Episodes, kinds: Collection[EpisodeKind]) -
     """Return which beats lie in an episode of one of these kinds."""
     if not len(episodes.kind):
         return np.zeros(len(beats.rpeaks), bool)
-    return covered(_on_one_axis(beats), _spans_on_one_axis(episodes, kinds))
+    return covered(positions_of(beats), _spans_on_one_axis(episodes, kinds))
 
 
 def intervals_in(beats: Beats, episodes: Episodes, kinds: Collection[EpisodeKind]) -> np.ndarray:
@@ -37,7 +36,7 @@ def respect_episodes(beats: Beats, episodes: Episodes, gaps: list[Spans]) -> Bea
     """
     unbroken = ~intervals_in(beats, episodes, _WITHOUT_BEATS)
     unbroken[beats.offsets[1:][beats.counts > 0] - 1] = False
-    missing = [spans + record * _SPACING for record, spans in enumerate(gaps) if len(spans)]
+    missing = [spans + record * SPACING for record, spans in enumerate(gaps) if len(spans)]
     if missing:
         unbroken &= ~_until_next_beat(beats, np.concatenate(missing))
     points = beats.points.copy()
@@ -48,21 +47,17 @@ def respect_episodes(beats: Beats, episodes: Episodes, gaps: list[Spans]) -> Bea
 
 def samples_in(extents: Spans, episodes: Episodes, kinds: Collection[EpisodeKind]) -> np.ndarray:
     """Return how many samples of each recording's extent lie in episodes of these kinds."""
-    shifts = np.arange(len(extents))[:, None] * _SPACING
+    shifts = np.arange(len(extents))[:, None] * SPACING
     return overlap(extents + shifts, _spans_on_one_axis(episodes, kinds))
-
-
-def _on_one_axis(beats: Beats) -> np.ndarray:
-    return beats.rpeaks + beats.record * _SPACING
 
 
 def _spans_on_one_axis(episodes: Episodes, kinds: Collection[EpisodeKind]) -> Spans:
     is_wanted = np.array([kind in kinds for kind in EpisodeKind])[episodes.kind]
-    spans = episodes.spans + episodes.record[:, None] * _SPACING
+    spans = episodes.spans + episodes.record[:, None] * SPACING
     return merge_spans(spans[is_wanted])
 
 
 def _until_next_beat(beats: Beats, spans: Spans) -> np.ndarray:
-    positions = _on_one_axis(beats)
+    positions = positions_of(beats)
     next_positions = np.concatenate([positions[1:], positions[-1:]])
     return overlap(make_spans(positions, next_positions), spans) > 0

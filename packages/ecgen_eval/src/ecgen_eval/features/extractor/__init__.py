@@ -1,7 +1,10 @@
 """From recordings to their beat table and their summary table."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,6 +12,7 @@ import pandas as pd
 
 from biocore import progress
 from biocore.errors import InputError
+from ecgen_eval.data.convert import ECGSource, as_dataset
 from ecgen_eval.data.dataset import ECGDataset, lead_index, lead_key
 from ecgen_eval.features.backends import DelineationBackend, get_backend
 from ecgen_eval.features.engine.measurement import Measurement
@@ -18,6 +22,8 @@ from ecgen_eval.features.extractor.computing import Features, compute_features
 from ecgen_eval.features.extractor.tables import CLASS_LETTERS, beat_columns, frame, summary_columns
 from ecgen_eval.features.groups.base import RecordingContext
 from ecgen_eval.features.groups.registry import resolve_features
+from ecgen_eval.features.supplied.annotation_sources import annotation_source
+from ecgen_eval.features.supplied.masks import mask_source
 
 _LEAD_SECONDS_PER_STEP = 120_000  # a thousand ten-second, twelve-lead recordings
 _LEAST_LEAD_SECONDS = 40  # what even the smallest recording counts for
@@ -35,6 +41,15 @@ class FeatureExtractor:
         backend: A name or an instance; by default `native`.
         backend_kwargs: Further options of the backend.
         n_jobs: Cores to use; all by default. The result does not depend on it.
+        boundaries: `median` puts a boundary where a typical lead has it. `global` takes the earliest
+            onset and the latest offset over the leads, as ECG machines and QTc limits assume.
+        mask: What to leave out. Booleans with True for usable samples, as from biosqi's
+            `sample_mask()`; its table of segments; a file of either; or a list with one for each
+            recording.
+        from_annotations: Your own beats, in place of the backend's. A WFDB annotator such as `atr`;
+            an annotation file or `wfdb.Annotation`; the viewer's folder of corrections; samples;
+            `(rpeaks, waves)`; a dict, table or file with `r_sample` and maybe `beat_class` and wave
+            points; or a list with one for each recording. What is not given is found.
         species: `human`, `dog`, `rabbit`, `rat` or `mouse`. Every time limit scales with it.
 
     >>> FeatureExtractor(features=["rhythm", "qt_interval_ms"]).columns
@@ -51,6 +66,9 @@ class FeatureExtractor:
         backend_kwargs: Mapping[str, Any] | None = None,
         n_jobs: int | None = None,
         *,
+        boundaries: str = "median",
+        mask: Any = None,
+        from_annotations: Any = None,
         species: str = "human",
     ) -> None:
         methods = {"rpeak_method": rpeak_method, "method": delineation_method}
@@ -59,7 +77,9 @@ class FeatureExtractor:
         self.selection = resolve_features(features)
         self.lead_for_intervals = lead_for_intervals
         self.n_jobs = n_jobs
-        self.settings = Settings(species)
+        self.settings = Settings(
+            boundaries, species, mask_source(mask), annotation_source(from_annotations)
+        )
 
     @property
     def columns(self) -> list[str]:
@@ -67,15 +87,22 @@ class FeatureExtractor:
         return [name for group, columns in self.selection for name in columns or group.columns]
 
     def extract(
-        self, dataset: ECGDataset, *, points: bool = False
+        self, dataset: ECGSource, *, points: bool = False, **loading: Any
     ) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Return the beat table and the summary.
 
         The beat table has a row per `sample_idx`, `beat_idx` and `lead`, with that beat's own
-        values; with `points`, also the waves' samples. The summary has a row per recording:
+        values.
+        The summary has a row per recording:
         `sample_idx`, the features, `n_beats`, `n_usable_leads`, `analysed_seconds`,
         `prevailing_rhythm`, `electrode_swap`, and a `reason` that explains every missing feature.
+
+        Args:
+            dataset: An `ECGDataset`, or anything that `as_dataset` takes.
+            points: Whether to add the waves' samples to the beat table.
+            loading: `fs`, `lead_names` and `unit`, for a source that does not state them.
         """
+        dataset = as_dataset(dataset, **loading)
         beats = []
         summary = []
         for records, batch, features in self.steps(dataset, with_beats=True):
@@ -83,15 +110,15 @@ class FeatureExtractor:
             summary.append(summary_columns(batch, features, records))
         return frame(beats, dataset.lead_names), frame(summary)
 
-    def summarise(self, dataset: ECGDataset) -> pd.DataFrame:
-        """Return the summary alone, in memory that does not follow the number of recordings' beats."""
-        steps = self.steps(dataset)
+    def summarise(self, dataset: ECGSource, **loading: Any) -> pd.DataFrame:
+        """Return the summary alone, without ever holding all the beats. See `extract`."""
+        steps = self.steps(as_dataset(dataset, **loading))
         return frame([summary_columns(batch, found, records) for records, batch, found in steps])
 
     def steps(
         self, dataset: ECGDataset, *, with_beats: bool = False
     ) -> Iterator[tuple[np.ndarray, Measurement, Features]]:
-        """Yield the positions, measurement and features of a bounded number of recordings at a time."""
+        """Yield the positions, measurement and features of a bounded run of recordings at a time."""
         if not dataset.n_samples:
             raise InputError("the dataset has no recordings")
         primary = self.primary_lead(dataset.lead_names)
@@ -109,17 +136,61 @@ class FeatureExtractor:
             return 0
         return lead_index(lead_names, self.lead_for_intervals)
 
+    def files_read(self, path: str | Path) -> list[Path]:
+        """Return the masks and annotation files on which the result for one input file depends."""
+        sources = self.settings.sources.values()
+        return [file for source in sources for file in source.files_for(Path(path))]
+
+    def without_supplied(self) -> FeatureExtractor:
+        """Return a copy with no mask and no annotations, which therefore takes any recording."""
+        plain = copy(self)
+        plain.settings = replace(self.settings, mask=None, annotations=None)
+        return plain
+
+    def check_for_many_files(self) -> None:
+        """Refuse a mask or annotations that could not tell the files of a folder job apart."""
+        for option, source in self.settings.sources.items():
+            if not source.knows_files:
+                raise InputError(
+                    f"{option} is for one file; for several it must be a table with a file column"
+                    + (", an annotator or a folder" if option == "from_annotations" else "")
+                )
+
 
 def extract_features(
-    dataset: ECGDataset,
+    dataset: ECGSource,
     lead_for_intervals: str = "II",
     features: Any = None,
     backend: str | DelineationBackend | None = None,
+    *,
+    fs: float | None = None,
+    lead_names: Sequence[str] | None = None,
+    unit: str | None = None,
+    points: bool = False,
     **kwargs: Any,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Build a `FeatureExtractor` with these options, and return its beat table and summary."""
+    """Return the beat table and the summary, as `FeatureExtractor.extract` describes them.
+
+    Args:
+        dataset: An `ECGDataset`, a path, an array or tensor, a DataFrame, a `Recording`, a
+            `wfdb.Record` or an MNE `Raw`.
+        lead_for_intervals: The primary lead.
+        features: What `resolve_features` takes; by default every registered group.
+        backend: A name or an instance; by default `native`.
+        fs: The sample rate in Hz, where the source states none.
+        lead_names: The leads in their stored order, in place of the source's own names.
+        unit: `mV`, `uV` or `V`, where the source states none.
+        points: Whether to add the waves' samples to the beat table.
+        kwargs: Further options of `FeatureExtractor`, such as `boundaries`, `mask`,
+            `from_annotations` and `species`.
+
+    >>> from biocore.simulation import simulate_ecg
+    >>> beats, summary = extract_features(simulate_ecg(heart_rate=60).recording)
+    >>> round(summary.hr_bpm[0]), summary.prevailing_rhythm[0]
+    (60, 'sinus')
+    """
     extractor = FeatureExtractor(lead_for_intervals, features=features, backend=backend, **kwargs)
-    return extractor.extract(dataset)
+    return extractor.extract(dataset, points=points, fs=fs, lead_names=lead_names, unit=unit)
 
 
 def _bounded_steps(dataset: ECGDataset) -> list[np.ndarray]:
@@ -135,11 +206,9 @@ def _context(
 ) -> RecordingContext:
     """The recording at one position of a batch, for users' groups."""
     dataset = pipeline.dataset
-    record = records[position : position + 1]
-    recording = pipeline.read(record, 0, int(dataset.lengths[record[0]]))[0]
     rpeaks, waves = batch.beats.one(position)
     return RecordingContext(
-        recording,
+        pipeline.recording(int(records[position])),
         dataset.lead_names,
         dataset.fs,
         pipeline.primary,

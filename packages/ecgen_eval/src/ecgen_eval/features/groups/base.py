@@ -10,10 +10,11 @@ import numpy as np
 from ecgen_eval.data.dataset import ECGDataset
 from ecgen_eval.features.backends import NativeBackend
 from ecgen_eval.features.beats import Beats, Waves
-from ecgen_eval.features.engine.annotations import Annotation
 from ecgen_eval.features.engine.measurement import Measurement
 from ecgen_eval.features.engine.pipeline import Pipeline
 from ecgen_eval.features.engine.settings import Settings
+from ecgen_eval.features.supplied.annotation import Annotation, class_codes
+from ecgen_eval.features.supplied.source import OnePerRecording
 from ecgen_eval.features.utils import as_leads
 
 
@@ -177,7 +178,8 @@ def _measure(ctx: RecordingContext) -> Measurement:
     """Measure the recording at the context's beats and waves."""
     dataset = ECGDataset(as_leads(ctx.recording)[None], ctx.lead_names, ctx.fs)
     beats = Beats.of_one(ctx.rpeaks, ctx.waves)
-    annotation = Annotation.of(beats, ctx.beat_classes, needs_waves=False)
-    settings = Settings(ctx.species, annotation_of=lambda *_: annotation)
+    annotation = Annotation(beats, class_codes(ctx.beat_classes, ctx.n_beats), needs_waves=False)
+    source = OnePerRecording("rpeaks", [annotation], lambda item, *_: item)
+    settings = Settings(species=ctx.species, annotations=source)
     pipeline = Pipeline(dataset, NativeBackend(), ctx.primary_lead_idx, settings)
     return pipeline.measure(np.zeros(1, np.int64))
