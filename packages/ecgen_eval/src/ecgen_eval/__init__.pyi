@@ -10,6 +10,7 @@ from .data import load_ecg_npy as load_ecg_npy
 from .data import load_ecg_wfdb as load_ecg_wfdb
 from .features.extractor import FeatureExtractor as FeatureExtractor
 from .features.extractor import extract_features as extract_features
+from .plots.holter import write_holter_report as write_holter_report
 from .plots.record import plot_record as plot_record
 from .plots.report import save_figures as save_figures
 from .plots.report import write_report as write_report

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import matplotlib
 import numpy as np
@@ -26,8 +26,10 @@ PURPLE = "#CC79A7"
 GREY = "#666666"
 CLASS_COLOURS = {"N": GREY, "S": BLUE, "V": ORANGE, "F": PURPLE, "Q": GREEN}
 
-_GRID_COLOUR = "#f2b8b8"
-_GRID_LINE_WIDTHS = {1: 0.2, 5: 0.55}  # by the side of the square, in mm
+_GRID_STYLES: dict[int, dict[str, Any]] = {  # by the side of the square, in mm
+    1: {"color": "#f8d9d9", "linewidth": 0.2},
+    5: {"color": "#efb0b0", "linewidth": 0.5},
+}
 _LARGEST_MV = 8.0  # no heart gives more, and an artifact should not shrink the page for nothing
 _LEAST_ABOVE_MV = 1.3  # room for the calibration pulse and the lead's name
 _LEAST_BELOW_MV = 0.4
@@ -168,13 +170,20 @@ def _reach(row: Sequence[Trace]) -> tuple[float, float]:
 
 
 def _draw_grid(axes: Axes, width_mm: float, height_mm: float) -> None:
-    for side, line_width in _GRID_LINE_WIDTHS.items():
-        style = {"color": _GRID_COLOUR, "linewidth": line_width, "zorder": 0}
-        axes.vlines(np.arange(0, width_mm + 0.01, side), 0, height_mm, **style)
-        axes.hlines(np.arange(0, height_mm + 0.01, side), 0, width_mm, **style)
+    for side, style in _GRID_STYLES.items():
+        x_mm, y_mm = _parallel_lines(side, width_mm, length=height_mm)
+        axes.plot(x_mm, y_mm, zorder=0, **style)
+        y_mm, x_mm = _parallel_lines(side, height_mm, length=width_mm)
+        axes.plot(x_mm, y_mm, zorder=0, **style)
     axes.set(xlim=(0, width_mm), ylim=(0, height_mm), xticks=[], yticks=[], aspect="equal")
     axes.tick_params(length=0, labelsize=8)
     axes.spines[:].set_visible(False)
+
+
+def _parallel_lines(spacing: float, extent: float, length: float) -> tuple[np.ndarray, np.ndarray]:
+    """Positions across and along lines, as one broken line, which keeps an SVG small."""
+    across = np.arange(0, extent + 0.01, spacing)
+    return across.repeat(3), np.tile([0, length, np.nan], len(across))
 
 
 def _name_trace(axes: Axes, trace: Trace, baseline_mm: float) -> None:
