@@ -30,7 +30,9 @@ def describe_measurements(batch: Measurement, features: Features) -> list[list[s
     """Return two columns of lines about a batch's one recording, whose `READINGS` are given."""
     values = {column: features.summary[column][0] for column in READINGS}
     timings = [
-        f"{name} {values[column]:.0f}{unit}" if np.isfinite(values[column]) else f"{name} not measured"
+        f"{name} {values[column]:.0f}{unit}"
+        if np.isfinite(values[column])
+        else f"{name} not measured"
         for column, (name, unit) in _TIMINGS.items()
     ]
     rhythm = batch.prevailing_rhythm[0].replace("_", " ")

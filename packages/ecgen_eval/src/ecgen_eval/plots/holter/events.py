@@ -34,7 +34,9 @@ def _extreme_rates(summary: pd.Series) -> list[Event]:
         ("Fastest", summary.hr_max_bpm, summary.hr_max_at_s),
         ("Slowest", summary.hr_min_bpm, summary.hr_min_at_s),
     ]
-    return [Event(title, f"{bpm:.0f} bpm", at, at) for title, bpm, at in extremes if np.isfinite(at)]
+    return [
+        Event(title, f"{bpm:.0f} bpm", at, at) for title, bpm, at in extremes if np.isfinite(at)
+    ]
 
 
 def _longest_episodes(episodes: pd.DataFrame) -> list[Event]:

@@ -198,7 +198,12 @@ def _edges(trend: pd.DataFrame) -> np.ndarray:
 
 def _legend(axes: Axes) -> None:
     axes.legend(
-        loc="lower right", bbox_to_anchor=(1, 0.97), ncols=2, fontsize=7.5, frameon=False, borderpad=0
+        loc="lower right",
+        bbox_to_anchor=(1, 0.97),
+        ncols=2,
+        fontsize=7.5,
+        frameon=False,
+        borderpad=0,
     )
 
 

@@ -59,9 +59,7 @@ def episode_kinds(episodes: pd.DataFrame, summary: pd.Series, clock: Clock) -> l
         row |= dict.fromkeys(["Time (share)", "Longest", "At"], "")
         if len(of_kind):
             seconds = of_kind.stop_s - of_kind.start_s
-            row["Time (share)"] = time_and_share(
-                seconds.sum(), summary.duration_seconds
-            )
+            row["Time (share)"] = time_and_share(seconds.sum(), summary.duration_seconds)
             row["Longest"] = duration_text(seconds.max())
             row["At"] = clock.text(of_kind.start_s[seconds.idxmax()])
         rows.append(row)
