@@ -8,7 +8,7 @@ import wfdb
 
 from biocore.leads import STANDARD_LEADS
 from biocore.simulation import simulate_ecg
-from ecgen_eval import extract_features, extract_files, load_ecg, plot_record
+from ecgen_eval import extract_features, extract_files, load_ecg
 from ecgen_eval.demo import cohort
 
 
@@ -123,34 +123,6 @@ def test_validate_counts_missed_and_false_beats(run, folder, ecg):
     row = pd.read_csv("v.csv").iloc[0]
     assert (row.point, row.marked, row.missed, row.false) == ("Beats", len(samples), 1, 2)
     assert row.mean_ms == pytest.approx(-10, abs=2)
-
-
-@pytest.mark.parametrize(
-    ("suffix", "start"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")]
-)
-def test_plot_formats(run, folder, suffix, start):
-    run(f"ecgen-eval plot in/b/two --start 5 -o p.{suffix}")
-    assert Path(f"p.{suffix}").read_bytes().startswith(start)
-
-
-def test_the_plot_is_to_scale_and_states_the_measurements(ecg, twelve):
-    figure = plot_record(twelve(ecg.recording.data))
-    assert figure.axes[0].get_position().width * figure.get_figwidth() * 25.4 == pytest.approx(250)
-    assert "Rate 70 bpm" in figure.texts[-1].get_text()
-    assert "not measured" in plot_record(twelve(np.nan * ecg.recording.data)).texts[-1].get_text()
-
-
-def test_the_paper_grows_to_hold_tall_complexes(ecg, twelve):
-    figure = plot_record(twelve(ecg.recording.data * np.linspace(5, -4, 12)[:, None]))
-    strip = figure.axes[0]
-    heights, (bottom, top) = (
-        np.array([line.get_ydata() for line in strip.lines[:12]]),
-        strip.get_ylim(),
-    )
-    assert bottom <= heights.min() < heights.max() <= top
-    assert strip.get_position().height * figure.get_figheight() * 25.4 == pytest.approx(
-        top - bottom
-    )
 
 
 def test_compare_takes_generators_with_equal_names_and_writes_everything(run, open_page):

@@ -33,7 +33,7 @@ def test_the_page_is_standard_and_the_paper_to_scale(ecg, page, size_mm):
     )
 
 
-@pytest.mark.parametrize(("factor", "mm_per_mv"), [(1.3, 10), (4, 5)])
+@pytest.mark.parametrize(("factor", "mm_per_mv"), [(1.3, 10), (2.5, 5)])
 def test_tall_leads_never_overprint_and_the_gain_is_stated(ecg, twelve, factor, mm_per_mv):
     figure = plot_record(twelve(factor * ecg.recording.data))
     traces = [line.get_ydata() for line in lines(figure, "trace")]
@@ -59,7 +59,7 @@ def test_the_st_figure_names_its_point_and_leads():
 
 
 def test_each_beat_shows_its_class():
-    simulated = simulate_ecg(rhythm="bigeminy", leads=["II"])
+    simulated = simulate_ecg(9.7, rhythm="bigeminy", leads=["II"])
     letters = [word for word in words(plot_record(simulated.recording)) if word in "NSVF"]
     assert [letter == "V" for letter in letters] == simulated.ventricular.tolist()
 

@@ -61,6 +61,8 @@ def highpass(signal: np.ndarray, sample_rate: float, cutoff: float) -> np.ndarra
         >>> np.allclose(highpass(level, 250, 0.5), 0)
         True
     """
+    if not signal.size:
+        return np.zeros(signal.shape)
     # Not SciPy's: importing scipy.signal takes longer than measuring a whole short recording.
     warped = math.tan(math.pi * cutoff / sample_rate)
     gain = 1 / (1 + math.sqrt(2) * warped + warped * warped)
