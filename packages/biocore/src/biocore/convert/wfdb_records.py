@@ -6,7 +6,7 @@ import numpy as np
 
 from biocore.errors import InputError
 from biocore.io.contents import Channel, Contents, from_rows
-from biocore.io.wfdb import fallback_type
+from biocore.io.wfdb import fallback_type, start_time
 
 
 def record_contents(record: Any) -> Contents:
@@ -21,7 +21,7 @@ def record_contents(record: Any) -> Contents:
         Channel(name, unit, record.fs and record.fs * per_frame, len(row), fallback_type(unit))
         for name, unit, per_frame, row in zip(names, units, samples_per_frame, rows, strict=True)
     ]
-    start = record.base_datetime or record.base_time
+    start = start_time(record)
     return Contents(channels, from_rows(rows), {} if start is None else {"start_time": start})
 
 

@@ -23,7 +23,7 @@ def write_wfdb_annotations(
     notes: Sequence[str] | None = None,
     **fields: np.ndarray,
 ) -> None:
-    """Write sorted marks. The suffix names the annotator; `fields` are `subtype`, `chan` or `num`."""
+    """Write sorted marks. The suffix names the annotator; `fields` are `subtype`, `chan`, `num`."""
     import wfdb
 
     if path.suffix.lower() in _RECORD_SUFFIXES or not path.suffix:
@@ -41,7 +41,6 @@ def write_wfdb_annotations(
         **fields,
     )
     with whole_file(path) as draft, tempfile.TemporaryDirectory() as folder:
-        wfdb.write_annotations(
-            Path(folder, "record.ann"), annotation
-        )  # wfdb accepts only plain names
-        shutil.copyfile(Path(folder, "record.ann"), draft)
+        plain_path = Path(folder, "record.ann")  # wfdb accepts only plain names
+        wfdb.write_annotations(plain_path, annotation)
+        shutil.copyfile(plain_path, draft)

@@ -59,10 +59,11 @@ class Clock:
         rate = contents.channels[0].rate
         if rate is None and step and not self._counts_samples:
             rate = self._rate(step)
-            why = (
-                f"the time column {self._name!r} has no unit, and its step of {step:g} fits several"
+            why_no_rate = (
+                f"it states no sample rate: the time column {self._name!r} has no unit, "
+                f"and its step of {step:g} does not settle one"
             )
-            contents = replace(contents, why_no_rate=f"it states no sample rate: {why}")
+            contents = replace(contents, why_no_rate=why_no_rate)
         start = self._start()
         metadata: dict[str, Any] = {} if start is None else {"start_time": start}
         return replace(

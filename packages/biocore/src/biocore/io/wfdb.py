@@ -1,5 +1,6 @@
 """WFDB records, single- and multi-segment, with each channel at its own rate."""
 
+import datetime
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,8 +12,8 @@ import numpy as np
 from biocore.errors import InputError
 from biocore.io.contents import Channel, Contents, ReadOptions
 from biocore.io.limits import check_gaps
-from biocore.io.wfdb_header import NO_FILE, Header, Signal, read_header
-from biocore.io.wfdb_signals import SignalFiles
+from biocore.io.wfdb_header import NO_FILE
+from biocore.io.wfdb_segment import Segment, Signal
 from biocore.types import SignalType
 from biocore.units import millivolts_per
 
@@ -21,8 +22,9 @@ _IMPLIED_UNIT = "mV"
 
 def open_file(path: Path, options: ReadOptions) -> Contents:
     """Describe the record whose header is `path`."""
-    header = read_header(path)
-    record = _Segments(header) if header.segments else SignalFiles(header)
+    top = Segment(path, may_load=True)
+    header = top.header
+    record = _JoinedSegments(path, header) if hasattr(header, "segments") else top
 
     def read(indices: Sequence[int], start: int, stop: int) -> np.ndarray:
         per_frame = record.signals[indices[0]].samples_per_frame
@@ -34,16 +36,24 @@ def open_file(path: Path, options: ReadOptions) -> Contents:
         Channel(
             signal.name,
             signal.unit,
-            header.frame_rate * signal.samples_per_frame,
+            header.fs * signal.samples_per_frame,
             record.n_frames * signal.samples_per_frame,
             fallback_type(signal.unit),
         )
         for signal in record.signals
     ]
-    metadata: dict[str, Any] = {"warnings": record.notes if isinstance(record, _Segments) else []}
-    if header.start_time is not None:
-        metadata["start_time"] = header.start_time
+    metadata: dict[str, Any] = {"warnings": getattr(record, "notes", [])}
+    start = start_time(header)
+    if start is not None:
+        metadata["start_time"] = start
     return Contents(channels, read, metadata)
+
+
+def start_time(header: Any) -> datetime.datetime | datetime.time | None:
+    """Return when a wfdb header or record starts, as far as it says."""
+    if header.base_time is None or header.base_date is None:
+        return header.base_time
+    return datetime.datetime.combine(header.base_date, header.base_time)
 
 
 def fallback_type(unit: str | None) -> SignalType:
@@ -52,20 +62,25 @@ def fallback_type(unit: str | None) -> SignalType:
 
 
 @dataclass(frozen=True)
-class _Segment:
+class _Placed:
+    """A segment at its place in the record."""
+
     first: int  # frame
     last: int
-    files: SignalFiles
+    files: Segment
     index_of: dict[int, int]  # from a signal's index in the record to its index in this segment
 
 
-class _Segments:
-    """Segments joined into one record. Each signal keeps the unit in which it first appears."""
+class _JoinedSegments:
+    """Segments as one record, each signal in the unit in which it first appears.
 
-    def __init__(self, header: Header) -> None:
+    wfdb would join them too, but leaves mV and µV side by side under one unit.
+    """
+
+    def __init__(self, path: Path, header: Any) -> None:
         self.n_frames = 0
         self.notes: list[str] = []
-        self._segments: list[_Segment] = []
+        self._segments: list[_Placed] = []
         layout: list[Signal] = []
         # A first segment without samples lists the signals, and the others hold any of them.
         by_name = header.segments[0].n_frames == 0
@@ -74,11 +89,11 @@ class _Segments:
             self.n_frames += entry.n_frames
             if entry.name == NO_FILE:
                 continue
-            files = _open_segment(header.segment_path(entry), entry.n_frames)
+            files = _open_segment(path.with_name(f"{entry.name}.hea"), entry.n_frames)
             layout = layout or files.signals
             if entry.n_frames:
                 index_of = _match(layout, files.signals, _names if by_name else _positions)
-                self._segments.append(_Segment(first, self.n_frames, files, index_of))
+                self._segments.append(_Placed(first, self.n_frames, files, index_of))
         stored = sum(segment.last - segment.first for segment in self._segments)
         check_gaps((self.n_frames - stored) * len(layout), stored * len(layout))
         self.signals = [self._with_common_unit(i, signal) for i, signal in enumerate(layout)]
@@ -113,10 +128,10 @@ class _Segments:
         return signal._replace(unit="mixed")
 
 
-def _open_segment(path: Path, n_frames: int) -> SignalFiles:
+def _open_segment(path: Path, n_frames: int) -> Segment:
     if not path.is_file():
         raise InputError(f"its segment {path.name} is missing")
-    files = SignalFiles(read_header(path))
+    files = Segment(path)
     if files.n_frames < n_frames:
         raise InputError(
             f"its segment {path.name} is truncated: it holds {files.n_frames} of {n_frames} frames"

@@ -1,152 +1,80 @@
-"""A WFDB header.
+"""A WFDB header as text: the files that it names, and the slips that make wfdb refuse it."""
 
-It is parsed here because `wfdb.read_header` takes five times as long, which a cohort of short
-records feels; reports mV where no unit is given; and refuses a byte-order mark or a folder.
-"""
-
-import datetime
-import re
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
-
-from biocore.errors import InputError
-from biocore.units import with_micro_sign
 
 NO_FILE = "~"
-_DEFAULT_RATE = 250.0
-_DEFAULT_GAIN = 200.0
-_SIGNAL_LINE = re.compile(
-    r"""(?P<file>\S+) \s+
-    (?P<format>\d+) (?:x(?P<per_frame>\d+))? (?::(?P<skew>\d+))? (?:\+(?P<offset>\d+))?
-    (?: \s+ (?P<gain>[-+]?[\d.]+(?:[eE][-+]?\d+)?) (?:\((?P<baseline>-?\d*)\))? /?(?P<unit>\S*)
-        (?: \s+ \d+ (?: \s+ (?P<zero>-?\d+) (?:\s+-?\d+){0,3} )? )?  # bits, zero, ..., block size
-        (?: \s+ (?P<name>[^\t]*) .* )?
-    )?""",
-    re.VERBOSE,
-)
-
-
-class Signal(NamedTuple):
-    """A signal line. A physical value is `(count - baseline) / gain`."""
-
-    file: str
-    format: str
-    samples_per_frame: int
-    skew: int
-    byte_offset: int
-    gain: float
-    baseline: int
-    unit: str | None
-    name: str | None
-    line: str
-
-
-class Segment(NamedTuple):
-    """A segment line."""
-
-    name: str
-    n_frames: int
 
 
 @dataclass(frozen=True)
-class Header:
-    """A record of one segment has `signals`; one of several has `segments`."""
+class HeaderText:
+    """The words of the record line, and of each signal or segment line below it."""
 
-    path: Path
-    frame_rate: float
-    n_frames: int | None
-    start_time: datetime.datetime | datetime.time | None
-    signals: list[Signal]
-    segments: list[Segment]
-    is_standard: bool  # whether wfdb takes it as it is
+    record: list[str]
+    lines: list[list[str]]
+    is_plain: bool  # without a byte-order mark, or letters in another encoding
 
-    def segment_path(self, segment: Segment) -> Path:
-        """Return the path of a segment's header."""
-        return self.path.with_name(f"{segment.name}.hea")
+    @classmethod
+    def read(cls, path: Path) -> HeaderText:
+        """Split a header, without its comments."""
+        text = path.read_text(encoding="utf-8", errors="replace")
+        lines = [line.split() for line in text.removeprefix("\ufeff").splitlines()]
+        lines = [words for words in lines if words and not words[0].startswith("#")]
+        is_plain = "\ufeff" not in text and "\ufffd" not in text
+        return cls(lines[0] if lines else [""], lines[1:], is_plain)
 
+    @property
+    def has_segments(self) -> bool:
+        """Whether the record's name ends in its count of segments."""
+        has_count = self.record[0].endswith(f"/{len(self.lines)}")
+        return has_count and all(len(words) == 2 for words in self.lines)
 
-def read_header(path: Path) -> Header:
-    """Parse a header. The files that it names lie beside it, whatever folder it gives."""
-    text = path.read_text(encoding="utf-8", errors="replace")  # comments are in any encoding
-    lines = [line.strip() for line in text.removeprefix("\ufeff").splitlines()]
-    lines = [line for line in lines if line and not line.startswith("#")]
-    if not lines:
-        raise InputError("it is empty")
-    record_line, *lines = lines
-    try:
-        name, count, *optional = record_line.split()
-        rate, length, time, date = [*optional, "", "", "", ""][:4]
-        n_signals = int(count)
-        frame_rate = float(rate.partition("/")[0] or _DEFAULT_RATE)
-        n_frames = int(length or 0)
-    except ValueError:
-        raise InputError("its first line is no WFDB record line") from None
+    @property
+    def n_frames(self) -> int | None:
+        """The length that the record line states, if any."""
+        length = "".join(self.record[3:4])
+        return int(length) if length.isdecimal() else None
 
-    has_segments = name.endswith(f"/{len(lines)}") and all(len(s.split()) == 2 for s in lines)
-    if not has_segments and len(lines) < n_signals:
-        raise InputError(f"it is truncated: it describes {len(lines)} of its {n_signals} signals")
-    signals = [] if has_segments else list(map(_signal, lines[:n_signals]))
-    segments = list(map(_segment, lines)) if has_segments else []
-    names_a_folder = "/" in name or any(not s.line.startswith(s.file) for s in signals)
-    has_stray_bytes = text.startswith("\ufeff") or "\ufffd" in text
-    is_standard = not (names_a_folder or has_stray_bytes or length == "0")
-    start_time = _start_time(time, date)
-    return Header(path, frame_rate, n_frames or None, start_time, signals, segments, is_standard)
+    @property
+    def files(self) -> list[str]:
+        """Each line's file or segment. It lies beside the header, whatever folder is given."""
+        return [words[0].replace("\\", "/").rpartition("/")[2] for words in self.lines]
+
+    @property
+    def is_standard(self) -> bool:
+        """Whether wfdb reads it as it is meant. A length of 0 means that none is stated."""
+        has_folder = self.files != [words[0] for words in self.lines]
+        has_folder |= "/" in self.record[0] and not self.has_segments
+        hides_length = self.n_frames == 0 and set(self.files) != {NO_FILE}
+        return self.is_plain and not has_folder and not hides_length
+
+    def standard_text(self, n_frames: int | None = None) -> str:
+        """Return the header as wfdb takes it, with `n_frames` in place of a length of 0."""
+        record = [f"copy/{len(self.lines)}" if self.has_segments else "copy", *self.record[1:]]
+        if n_frames and self.n_frames == 0:
+            record[3] = str(n_frames)
+        lines = [[name, *words[1:]] for name, words in zip(self.files, self.lines, strict=True)]
+        return "".join(" ".join(words) + "\n" for words in [record, *lines])
+
+    def states_unit(self, signal: int) -> bool:
+        """Return whether a signal's line gives a unit; wfdb says mV even for a pleth without."""
+        gain = "".join(self.lines[signal][2:3])
+        return "/" in gain
 
 
 def companions(path: Path) -> list[Path]:
     """Return a record's signal files, or its segments' headers and their signal files."""
-    header = _header_if_sound(path)
-    if header is None:
-        return []
-    segments = [header.segment_path(s) for s in header.segments if s.name != NO_FILE]
-    parts = [header, *filter(None, map(_header_if_sound, segments))]
-    names = dict.fromkeys(signal.file for part in parts for signal in part.signals)
-    return segments + [path.parent / name for name in names if name != NO_FILE]
+    files, are_segments = _named_files(path)
+    if not are_segments:
+        return files
+    segments = [Path(f"{file}.hea") for file in files]
+    return segments + [file for segment in segments for file in _named_files(segment)[0]]
 
 
-def _header_if_sound(path: Path) -> Header | None:
+def _named_files(path: Path) -> tuple[list[Path], bool]:
     try:
-        return read_header(path)
-    except OSError, ValueError:
-        return None  # reading the record will report it
-
-
-def _signal(line: str) -> Signal:
-    fields = _SIGNAL_LINE.fullmatch(line)
-    if not fields:
-        raise InputError(f"{line[:60]!r} is no WFDB signal line")
-    return Signal(
-        file=_without_folder(fields["file"]),
-        format=fields["format"],
-        samples_per_frame=int(fields["per_frame"] or 1) or 1,
-        skew=int(fields["skew"] or 0),
-        byte_offset=int(fields["offset"] or 0),
-        gain=float(fields["gain"] or 0) or _DEFAULT_GAIN,
-        baseline=int(fields["baseline"] or fields["zero"] or 0),
-        unit=with_micro_sign(fields["unit"] or "") or None,
-        name=fields["name"],
-        line=line,
-    )
-
-
-def _segment(line: str) -> Segment:
-    name, n_frames = line.split()
-    return Segment(_without_folder(name), int(n_frames))
-
-
-def _without_folder(name: str) -> str:
-    return name.replace("\\", "/").rpartition("/")[2]
-
-
-def _start_time(time: str, date: str) -> datetime.datetime | datetime.time | None:
-    """As much as is valid: dates are often anonymised."""
-    start: datetime.datetime | datetime.time | None = None
-    if time:
-        with suppress(ValueError):
-            clock = "00:" * (2 - time.count(":")) + time
-            start = datetime.time.strptime(clock, "%H:%M:%S.%f" if "." in time else "%H:%M:%S")
-            start = datetime.datetime.combine(datetime.date.strptime(date, "%d/%m/%Y"), start)
-    return start
+        text = HeaderText.read(path)
+    except OSError:
+        return [], False  # reading the record will report it
+    names = dict.fromkeys(text.files)
+    return [path.parent / name for name in names if name != NO_FILE], text.has_segments

@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from biocore.errors import InputError, NoWaveformError
-from biocore.io.columns import refuse_list_of_records
+from biocore.io.columns import names_waveform, refuse_list_of_records
 from biocore.io.limits import MOST_CHANNELS
 from biocore.io.table import Heading
 from biocore.io.text.devices import Convention
@@ -15,6 +16,7 @@ from biocore.io.text.header import Header, Line, find_header, make_heading
 
 _COMMENT = re.compile(r"[#%](?!N/A)")
 _ODDLY_WRITTEN_NUMBER = re.compile(r"[^\w:]*\d[^a-zA-Z:/]*\s?\w?V?")  # 1'234.5 or 12 mV
+_GROUPED_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 _TEXT_NAME = re.compile(r"(?i)(comment|note|remark|annotation|event|marker|label)s?")
 
 
@@ -35,7 +37,7 @@ class Layout:
 def find_layout(lines: Sequence[str], convention: Convention, decimal: str | None) -> Layout:
     """Work out the layout from a file's first `lines`."""
     body = [""] * convention.skip + list(lines[convention.skip :])
-    refuse_list_of_records([cell.strip(' "') for cell in re.split(r"[,;\t]", body[0])])
+    refuse_list_of_records(_first_cells(body))
     dialect = convention.dialect or find_dialect(body, decimal)
     numeric = _numeric_columns(dialect, body)
     first, above = _first_row(dialect, body, numeric)
@@ -48,6 +50,8 @@ def find_layout(lines: Sequence[str], convention: Convention, decimal: str | Non
         first = next(i for i in range(below_header, first + 1) if i == first or body[i].strip())
 
     rows = body[first:]
+    if decimal is None:
+        _refuse_grouped_thousands(dialect, rows)
     width = max(len(numeric), len(header.labels))
     heading = make_heading(header, convention, lines[:first], width)
     is_double_spaced = len(rows) > 8 and not any(row.strip() for row in rows[1::2])
@@ -66,6 +70,25 @@ def find_layout(lines: Sequence[str], convention: Convention, decimal: str | Non
         spare_columns=max(most_cells - width, 1 if comment else 0),
         text_width=min(longest_row + 8, 64),
     )
+
+
+def _first_cells(lines: Sequence[str]) -> list[str]:
+    """The first line's cells, before the dialect is known."""
+    return [cell.strip(' "') for cell in re.split(r"[,;\t]", lines[0])]
+
+
+def _refuse_grouped_thousands(dialect: Dialect, rows: Sequence[str]) -> None:
+    """Beside 950 and 987, a cell such as 1,020 or 1.020 is no decimal fraction."""
+    for cells in zip_longest(*map(dialect.split, sample_rows(rows)), fillvalue=""):
+        marked = [cell for cell in cells if dialect.decimal in cell]
+        if not marked or not all(map(_GROUPED_THOUSANDS.fullmatch, marked)):
+            continue
+        largest = max(abs(int(cell.partition(dialect.decimal)[0])) for cell in marked)
+        if any(re.fullmatch(r"-?\d{3}", cell) for cell in cells) and largest < 100:
+            raise InputError(
+                f"{marked[0]!r} seems to have a thousands separator; save the file without them, "
+                "or confirm the decimal mark with decimal= (--decimal)"
+            )
 
 
 def _numeric_columns(dialect: Dialect, lines: Sequence[str]) -> list[bool | None]:
@@ -110,6 +133,8 @@ def _with_sparse_columns(
 
 def _no_numbers(lines: Sequence[str]) -> InputError:
     text = "".join(lines)
+    if any(map(names_waveform, _first_cells(lines))) and not any(map(str.strip, lines[1:])):
+        return InputError("it holds no samples under its header")
     if sum(map(str.isalpha, text)) > sum(map(str.isdigit, text)):
         return NoWaveformError("it holds no waveform, only text")
     return InputError(
@@ -147,8 +172,9 @@ def _is_row(dialect: Dialect, line: str, numeric: Sequence[bool | None]) -> bool
 def _is_row_of_missing(dialect: Dialect, line: str, numeric: Sequence[bool | None]) -> bool:
     """Whether a line holds only missing samples and their time. Dashes alone are a rule."""
     cells = dialect.split(line)
+    has_time = any(":" in cell and dialect.is_value(cell) for cell in cells)
     fitting = (
-        cell in MISSING or (not is_numeric and dialect.is_value(cell))
+        cell in MISSING or (has_time and not is_numeric)
         for cell, is_numeric in zip(cells, numeric, strict=False)
     )
     return len(cells) <= len(numeric) and all(fitting) and bool("".join(cells).strip("-"))
