@@ -30,6 +30,12 @@ WRITERS = [
     "biosqi report in -o out.html",
     "ecgen-eval features in -o out.csv",
     "ecgen-eval features in --beats out.parquet",
+    "ecgen-eval rhythm in -o out.csv",
+    "ecgen-eval rhythm in -o out.html",
+    "ecgen-eval rhythm in -o out.rhythm",
+    "ecgen-eval rhythm in --beats out.tsv",
+    "ecgen-eval rhythm in --episodes out.csv",
+    "ecgen-eval rhythm in --trends out.json",
 ]
 
 
@@ -148,6 +154,7 @@ def test_an_odd_file_is_a_row_and_the_others_finish(run, record, lead, line, suf
         "biosqi mask cut.edf -o m.npy",
         "biosqi report cut.edf",
         "ecgen-eval features cut.edf",
+        "ecgen-eval rhythm cut.edf",
     ],
 )
 def test_a_readers_warning_is_passed_on(run, lead, line):

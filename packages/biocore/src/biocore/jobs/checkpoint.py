@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -57,7 +58,7 @@ class Checkpoint:
             return None
         try:
             with self._file(task).open("rb") as file:
-                outcome = _from_arrays(np.load(file, max_header_size=1 << 20))
+                outcome = _from_arrays(np.load(file))
         except Exception:  # missing, or damaged in any of the ways that a zip archive can be
             return None
         return outcome if all(Path(path).is_file() for path in outcome.written) else None
@@ -88,25 +89,29 @@ class Checkpoint:
         return self.folder / f"{key[:24]}.npz"
 
 
-# Tables are kept as NumPy records and JSON. Parquet is an optional extra, CSV loses the types,
-# and a pickle on a shared disk could run anyone's code.
+# Tables are kept as NumPy arrays and JSON. Parquet is an optional extra, CSV loses the types, and
+# a pickle on a shared disk could run anyone's code. An array for each column would take a tenth
+# of a job's time, so there is one for each type.
 def _as_arrays(outcome: Outcome) -> dict[str, Any]:
     arrays, layouts = {}, {}
     for name, table in outcome.tables.items():
-        text = {
-            label: table[label].to_numpy(object, na_value=None).tolist()
-            for label, dtype in table.dtypes.items()
-            if dtype.kind == "O"
-        }
-        arrays[name] = table.drop(columns=list(text)).to_records()
-        layouts[name] = {"columns": table.columns.tolist(), "text": text}
+        text = {}
+        blocks = defaultdict(list)
+        for label, dtype in zip(table.columns.tolist(), table.dtypes, strict=True):
+            if dtype.kind == "O":
+                text[label] = table[label].to_numpy(object, na_value=None).tolist()
+            else:
+                blocks[f"{name} {dtype}"].append(label)
+        arrays |= {key: table[labels].to_numpy() for key, labels in blocks.items()}
+        layouts[name] = {"columns": table.columns.tolist(), "text": text, "blocks": blocks}
     return arrays | {"outcome": json.dumps(vars(outcome) | {"tables": layouts}).encode()}
 
 
 def _from_arrays(arrays: Mapping[str, Any]) -> Outcome:
     stored = json.loads(arrays["outcome"].item())
     for name, layout in stored["tables"].items():
-        numbers = pd.DataFrame(arrays[name])
-        text = pd.DataFrame(layout["text"], dtype=object)
-        stored["tables"][name] = pd.concat([numbers, text], axis=1)[layout["columns"]]
+        parts = [pd.DataFrame(layout["text"], dtype=object)]
+        for key, labels in layout["blocks"].items():
+            parts.append(pd.DataFrame(arrays[key], columns=labels))
+        stored["tables"][name] = pd.concat(parts, axis=1)[layout["columns"]]
     return Outcome(**stored)

@@ -28,6 +28,12 @@ class Kind(StrEnum):
     FEATURES = "a table of features"
     BEATS = "a table of beats"
     WAVES = "wave annotations"
+    RHYTHM_SUMMARY = "a summary of rhythm"
+    BEAT_CLASSES = "a table of beat classes"
+    EPISODES = "a table of episodes"
+    TRENDS = "a table of trends"
+    RHYTHM_ANNOTATIONS = "rhythm annotations"
+    HOLTER_REPORT = "a Holter report"
     VALIDATION = "a validation table"
     COMPARISON = "a saved comparison"
     COMPARISON_REPORT = "a comparison report"
@@ -43,6 +49,10 @@ _COLUMNS = [
     (Kind.EVALUATION, {"figure", "value", "low", "high"}),
     (Kind.BEATS, {"sample_idx", "beat_idx", "lead", "r_sample"}),
     (Kind.FEATURES, {"sample_idx", "n_beats", "n_usable_leads"}),
+    (Kind.RHYTHM_SUMMARY, {"sample_idx", "hr_mean_bpm", "longest_pause_s"}),
+    (Kind.BEAT_CLASSES, {"sample_idx", "r_sample", "beat_class", "shape_id"}),
+    (Kind.EPISODES, {"sample_idx", "kind", "start_s", "confidence"}),
+    (Kind.TRENDS, {"sample_idx", "start_s", "analysed_seconds", "hr_bpm"}),
     (Kind.VALIDATION, {"point", "marked", "missed", "f1_percent"}),
 ]
 
@@ -53,6 +63,7 @@ _PATTERNS = [
     (Kind.MODEL, rb'(?s)\A\{\s*"format_version".*?"weights".*?"intercept"'),
     (Kind.QUALITY_REPORT, rb"<title>Signal quality report"),
     (Kind.COMPARISON_REPORT, rb"<title>Synthetic ECGs against real ones"),
+    (Kind.HOLTER_REPORT, rb"<title>Holter report"),
     (Kind.RELIABILITY_PLOT, rb'<title>Reliability|viewBox="-65 -50 490 500"'),
     (Kind.FIGURE, rb"(?s)\A(\x89PNG|%PDF|<\?xml).*?Matplotlib"),
 ]
@@ -167,11 +178,13 @@ def _holds_zeros_and_ones(path: Path, columns: Sequence[str]) -> bool:
 def _annotation_kind(path: Path) -> Kind | None:
     """The caller may choose any suffix for these, so they are told by their content alone."""
     with path.open("rb") as file:
-        start = file.read(64)
+        start = file.read(128)
     if start.startswith(_MNE_HEADER):
         labels = re.findall(rb"(?m)^[^#,]+,[^,]+,([^,\n]*)", path.read_bytes())
     elif start.startswith(b"0   ") and is_edf_without_signals(path):
         labels = re.findall(rb"\d\x14([^\x14\0]+)\x14", path.read_bytes())
+    elif b"ecgen-eval rhythm" in start:
+        return Kind.RHYTHM_ANNOTATIONS
     elif b"## time resolution" in start:
         return _wfdb_annotation_kind(path)
     else:

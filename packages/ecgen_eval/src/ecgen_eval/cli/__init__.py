@@ -4,12 +4,13 @@ Each subcommand imports the library when it runs, which keeps `--help` quick.
 """
 
 from biocore.cli.app import guarded, make_app, run
-from ecgen_eval.cli import compare, features, plot, validate
+from ecgen_eval.cli import compare, features, plot, rhythm, validate
 
 app = make_app("ecgen-eval", "Measure ECGs, and tell whether synthetic ones match real ones.")
 for _command in (
     features.features,
     features.list_features,
+    rhythm.rhythm,
     plot.plot,
     validate.validate,
     compare.compare,

@@ -1,8 +1,7 @@
 """`ecgen-eval features` and `list-features`."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,12 +10,13 @@ from typer import Option
 
 from biocore.cli import options
 from biocore.cli.terminal import say, show_table
-from ecgen_eval.cli.options import Backend, Lead, Loading, MaxSamples
+from ecgen_eval.cli.measuring import Measuring, measured_tables, write_tables
+from ecgen_eval.cli.options import Loading, MaxSamples
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ecgen_eval.features.extractor import FeatureExtractor
+    from biocore.cli.outputs import Output
 
 _MAIN_COLUMNS = (
     "hr_bpm",
@@ -25,38 +25,6 @@ _MAIN_COLUMNS = (
     "qt_interval_ms",
     "qtc_fridericia_ms",
 )
-_MOST_ROWS_SHOWN = 20
-
-
-@dataclass(frozen=True)
-class Measuring:
-    """What to measure, and how."""
-
-    feature: Annotated[
-        list[str] | None,
-        Option("--feature", "-F", metavar="NAME", help="A group or column; repeat for more."),
-    ] = None
-    lead: Lead = "II"
-    backend: Backend = None
-    rpeak_method: Annotated[
-        str | None, Option(metavar="NAME", help="For the hybrid, neurokit2 and scipy backends.")
-    ] = None
-    delineation_method: Annotated[
-        str | None, Option(metavar="NAME", help="For the hybrid and neurokit2 backends.")
-    ] = None
-
-    def extractor(self, jobs: int | None) -> FeatureExtractor:
-        """Return the extractor that these options describe."""
-        from ecgen_eval.features.extractor import FeatureExtractor
-
-        return FeatureExtractor(
-            self.lead,
-            self.rpeak_method,
-            self.delineation_method,
-            features=",".join(self.feature).split(",") if self.feature else None,
-            backend=self.backend,
-            n_jobs=jobs,
-        )
 
 
 def features(
@@ -73,46 +41,34 @@ def features(
     annotations: Annotated[
         Path | None, Option(metavar="FOLDER", help="Write each record's waves as WFDB annotations.")
     ] = None,
+    feature: Annotated[
+        list[str] | None,
+        Option("--feature", "-F", metavar="NAME", help="A group or column; repeat for more."),
+    ] = None,
     max_samples: MaxSamples = None,
 ) -> None:
     """Measure intervals, rhythm, axes and amplitudes, with a reason for whatever cannot be."""
-    from biocore.cli.folder_job import find_inputs, folder_job
-    from biocore.cli.outputs import Output, check_outputs
+    from biocore.cli.folder_job import find_inputs
     from biocore.jobs.tasks import is_alone
-    from biocore.output import TABLE_SUFFIXES
     from biocore.output.kinds import Kind
-    from ecgen_eval.cohort.task import (
-        Job,
-        every_beat_column,
-        every_summary_column,
-        extract_task,
-        numbered,
-    )
-    from ecgen_eval.cohort.waves import WaveFolder
+    from ecgen_eval.cohort.annotation_files import AnnotationFolder
+    from ecgen_eval.cohort.tables import FeatureTables
+    from ecgen_eval.cohort.task import Job
     from ecgen_eval.data.files import LoadOptions
 
-    extractor = measuring.extractor(running.jobs)
-    load_options = LoadOptions(**loading.keywords())
+    chosen = ",".join(feature).split(",") if feature else None
+    tables = FeatureTables(measuring.extractor(chosen, running.jobs), with_beats=bool(beats))
     files = find_inputs(paths)
-    outputs = [
-        Output(output, [Kind.FEATURES], TABLE_SUFFIXES, every_summary_column),
-        Output(beats, [Kind.BEATS], TABLE_SUFFIXES, every_beat_column),
-    ]
-    waves = WaveFolder.mirroring(paths, files, annotations) if annotations else None
-    if waves:
-        earlier = [Output(path, [Kind.WAVES]) for path in waves.existing(files)]
-        check_outputs(earlier, files, running.force)
-        outputs.append(Output(waves.mirror / ".wave", []))  # one name claims them all
-    job = Job(extractor, load_options, is_alone(files), max_samples, bool(beats), waves)
-    settings = asdict(measuring) | asdict(loading)
-    settings |= {"max_samples": max_samples, "beats": bool(beats), "annotations": waves}
-    work = partial(extract_task, job)
-    with folder_job(work, files[:max_samples], running, outputs, settings) as outcomes:
-        tally = _write(numbered(outcomes, max_samples), {"summary": output, "beats": beats})
+    waves = None
+    if annotations:
+        waves = AnnotationFolder.mirroring(paths, files, annotations, ".wave", Kind.WAVES)
+    job = Job(tables, LoadOptions(**loading.keywords()), is_alone(files), max_samples, waves)
+    settings = asdict(measuring) | {"features": chosen}
+    with measured_tables(job, files, running, _outputs(output, beats), settings) as results:
+        totals = write_tables(results, {"summary": output, "beats": beats})
         if not output:
-            show_features(tally.first_rows, extractor.columns if measuring.feature else [])
-        where = f"wrote {output}" if output else "-o FILE writes every row and column"
-        say(f"{tally.n_measured} of {tally.n_rows} recordings measured; {where}")
+            show_features([totals.first_rows], tables.extractor.columns if chosen else [])
+        say(totals.line(output))
 
 
 def list_features() -> None:
@@ -144,31 +100,15 @@ def show_features(parts: Sequence[pd.DataFrame], columns: Sequence[str]) -> None
     show_table(shown, decimals=2 if columns else 0)
 
 
-@dataclass
-class _Tally:
-    """What is printed of a summary that streamed past."""
+def _outputs(summary: Path | None, beats: Path | None) -> list[Output]:
+    from biocore.cli.outputs import Output
+    from biocore.output import TABLE_SUFFIXES
+    from biocore.output.kinds import Kind
+    from ecgen_eval.cohort.tables import FeatureTables, column_names
+    from ecgen_eval.features.extractor import FeatureExtractor
 
-    first_rows: list[pd.DataFrame]
-    n_rows: int = 0
-    n_measured: int = 0
-
-
-def _write(
-    results: Iterable[Mapping[str, pd.DataFrame]], paths: Mapping[str, Path | None]
-) -> _Tally:
-    from biocore.output import table_writer
-
-    tally = _Tally([])
-    with ExitStack() as stack:
-        writers = {
-            name: stack.enter_context(table_writer(path)) for name, path in paths.items() if path
-        }
-        for tables in results:
-            for name in writers.keys() & tables.keys():
-                writers[name](tables[name])
-            summary = tables["summary"]
-            if tally.n_rows < _MOST_ROWS_SHOWN:
-                tally.first_rows.append(summary.head(_MOST_ROWS_SHOWN - tally.n_rows))
-            tally.n_rows += len(summary)
-            tally.n_measured += int((summary.n_beats > 0).sum())
-    return tally
+    columns = partial(column_names, FeatureTables(FeatureExtractor(), with_beats=True))
+    return [
+        Output(summary, [Kind.FEATURES], TABLE_SUFFIXES, partial(columns, "summary")),
+        Output(beats, [Kind.BEATS], TABLE_SUFFIXES, partial(columns, "beats")),
+    ]

@@ -10,6 +10,7 @@ from biocore.errors import InputError
 from biocore.io.discovery import Paths, survey
 from biocore.jobs.runner import run_job, with_warnings
 from biocore.jobs.tasks import files_of, is_alone
+from ecgen_eval.cohort.tables import FeatureTables
 from ecgen_eval.cohort.task import Job, extract_task, numbered
 from ecgen_eval.data.files import LoadOptions
 from ecgen_eval.features.extractor import FeatureExtractor
@@ -44,7 +45,8 @@ def extract_files(
     extractor = extractor or FeatureExtractor()
     found = survey(paths)
     files = files_of(found)
-    work = partial(extract_task, Job(extractor, LoadOptions(**options), is_alone(files)))
+    job = Job(FeatureTables(extractor), LoadOptions(**options), is_alone(files))
+    work = partial(extract_task, job)
     n_jobs = extractor.n_jobs if extractor.backend.works_in_blocks else 1
     outcomes = with_warnings(run_job(work, files, n_jobs=n_jobs, executor=executor), found.skipped)
     parts = [tables["summary"] for tables in numbered(outcomes)]

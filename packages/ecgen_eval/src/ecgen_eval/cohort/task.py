@@ -1,4 +1,4 @@
-"""Measuring a few files at once: the unit of `ecgen-eval features` and `extract_files`."""
+"""Measuring a few files at once: the unit of every job of ecgen-eval."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,13 +10,12 @@ import numpy as np
 import pandas as pd
 
 from biocore.jobs.tasks import File, Outcome, readable
-from ecgen_eval.cohort.waves import WaveFolder
+from ecgen_eval.cohort.annotation_files import AnnotationPlaces
+from ecgen_eval.cohort.tables import Tabulator
 from ecgen_eval.data.dataset import ECGDataset
 from ecgen_eval.data.files import LoadOptions, open_ecg_file
-from ecgen_eval.features.engine.measurement import Measurement
-from ecgen_eval.features.extractor import FeatureExtractor, frame
-from ecgen_eval.features.extractor.tables import Columns, Features, beat_columns, summary_columns
-from ecgen_eval.features.supplied.marks import write_marks
+from ecgen_eval.features.extractor import frame
+from ecgen_eval.features.extractor.tables import Columns
 
 _MOST_VALUES_TO_STACK = 1 << 19  # smaller files are read at once and measured together
 _RECORDS_PER_FILE = 1 << 32  # more than any file holds, so that one number sorts by both
@@ -27,20 +26,18 @@ class Job:
     """What to do with each file.
 
     Attributes:
-        extractor: What to measure.
+        tabulator: What to measure.
         options: How to read.
         alone: The user named this one file; see `open_ecg_file`.
         max_samples: Measure only so many of a file's recordings.
-        with_beats: Also make the table of beats.
-        waves: Where to write each recording's waves, if anywhere.
+        annotations: Where to write each recording's annotations, if anywhere.
     """
 
-    extractor: FeatureExtractor
+    tabulator: Tabulator
     options: LoadOptions
     alone: bool = False
     max_samples: int | None = None
-    with_beats: bool = False
-    waves: WaveFolder | None = None
+    annotations: AnnotationPlaces | None = None
 
 
 class _Opened(NamedTuple):
@@ -52,7 +49,7 @@ class _Opened(NamedTuple):
 
 
 def extract_task(job: Job, files: Sequence[File]) -> Outcome:
-    """Measure a few files into the tables `summary` and, if asked, `beats`, in their order."""
+    """Measure a few files into the job's tables, in the order of the files."""
     task = _Task(job)
     stacks = defaultdict(list)
     for position, file in enumerate(files):
@@ -66,9 +63,8 @@ def extract_task(job: Job, files: Sequence[File]) -> Outcome:
                 task.measure([opened])
     for stack in stacks.values():
         task.outcome.attempt_together(task.measure, {opened.file: opened for opened in stack})
-    for position, file in enumerate(files):
-        if file.name in task.outcome.failures:
-            task.add_failure(file, position)
+    if task.outcome.failures:
+        task.add_failures(files)
     return task.finish()
 
 
@@ -88,18 +84,6 @@ def numbered(
         yield tables
 
 
-def every_summary_column() -> list[str]:
-    """Return the columns that the summary can have, whichever features are chosen."""
-    records, batch, features = _measure_nothing(FeatureExtractor())
-    return ["file", "record", *summary_columns(batch, features, records)]
-
-
-def every_beat_column() -> list[str]:
-    """Return the columns that the table of beats can have, whichever features are chosen."""
-    records, batch, features = _measure_nothing(FeatureExtractor())
-    return ["file", "record", *beat_columns(batch, features, records, with_points=True)]
-
-
 class _Task:
     """Gathers rows in any order. Until `finish`, `sample_idx` is a key that sorts them."""
 
@@ -111,7 +95,9 @@ class _Task:
     def open(self, file: File, position: int) -> _Opened:
         dataset, warnings = open_ecg_file(file.path, self.job.options, alone=self.job.alone)
         self.outcome.warn(file, warnings)
-        self.job.extractor.primary_lead(dataset.lead_names)  # refuses a lead that is not there
+        self.job.tabulator.extractor.primary_lead(
+            dataset.lead_names
+        )  # refuses a lead that is not there
         if self.job.max_samples and self.job.max_samples < dataset.n_samples:
             dataset = dataset.take(np.arange(self.job.max_samples))
         return _Opened(file, position, dataset)
@@ -126,35 +112,27 @@ class _Task:
             "file": np.array([opened.file.name for opened in owners], object),
             "record": np.array([readable(name) for name in dataset.file_names], object),
         }
-        rows = defaultdict(list)
-        steps = self.job.extractor.steps(dataset, with_beats=self.job.with_beats)
-        for records, batch, features in steps:
-            rows["summary"].append(_named(summary_columns(batch, features, records), names, keys))
-            if self.job.with_beats:
-                beats = beat_columns(batch, features, records, with_points=True)
-                beats["lead"] = np.array(dataset.lead_names, object)[beats["lead"]]
-                rows["beats"].append(_named(beats, names, keys))
-            if self.job.waves:
-                for k, record in enumerate(records):
-                    is_one_of_many = dataset.file_names[record].endswith(f"[{record}]")
-                    path = self.job.waves.path(
-                        owners[record].file, record if is_one_of_many else None
-                    )
-                    write_marks(path, batch.beats, batch.classes, k, dataset.fs)
-                    self.outcome.written.append(str(path))
-        for name, parts in rows.items():
-            self._rows[name] += parts
+        paths = []
+        if self.job.annotations:
+            for opened in group:
+                paths += self.job.annotations.paths(opened.file, opened.dataset)
+        for tables in list(self.job.tabulator.tabulate(dataset, paths)):
+            for name, rows in tables.items():
+                self._rows[name].append(_named(rows, names, keys))
+        self.outcome.written += map(str, paths)
 
-    def add_failure(self, file: File, position: int) -> None:
-        """Add the row of a file that could not be read."""
-        records, batch, features = _measure_nothing(self.job.extractor)
-        row = summary_columns(batch, features, records)
-        row["reason"] = np.array([f"not read: {self.outcome.reason(file)}"], object)
-        names = {
-            "file": np.array([file.name], object),
-            "record": np.array([Path(file.name).stem], object),
-        }
-        self._rows["summary"].append(_named(row, names, np.array([position * _RECORDS_PER_FILE])))
+    def add_failures(self, files: Sequence[File]) -> None:
+        """Add a row for each of the task's files that could not be read."""
+        blank = _emptied(self.job.tabulator.blank_summary())
+        for position, file in enumerate(files):
+            if file.name in self.outcome.failures:
+                reason = np.array([f"not read: {self.outcome.reason(file)}"], object)
+                names = {
+                    "file": np.array([file.name], object),
+                    "record": np.array([Path(file.name).stem], object),
+                }
+                keys = np.array([position * _RECORDS_PER_FILE])
+                self._rows["summary"].append(_named(blank | {"reason": reason}, names, keys))
 
     def finish(self) -> Outcome:
         """Return the outcome, with the rows in order and `sample_idx` counting from 0."""
@@ -171,10 +149,10 @@ class _Task:
         return self.outcome
 
 
-def _measure_nothing(extractor: FeatureExtractor) -> tuple[np.ndarray, Measurement, Features]:
-    """A recording without signal gives empty rows with the columns and types of any other."""
-    blank = ECGDataset(np.full((1, 1, 500), np.nan), [extractor.lead_for_intervals], fs=250)
-    return next(extractor.without_supplied().steps(blank, with_beats=True))
+def _emptied(row: Columns) -> Columns:
+    """Keep a row's columns and their types, but none of its values."""
+    nothing = {"f": np.nan, "i": 0}
+    return {name: np.array([nothing.get(values.dtype.kind)]) for name, values in row.items()}
 
 
 def _is_short(dataset: ECGDataset) -> bool:
