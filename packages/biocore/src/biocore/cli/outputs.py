@@ -8,6 +8,7 @@ from pathlib import Path
 
 from biocore.errors import InputError
 from biocore.io.formats import companion_files
+from biocore.jobs.tasks import File
 from biocore.output.files import check_output, remove_drafts
 from biocore.output.kinds import Kind, kind_of, table_columns
 from biocore.output.lock import locked
@@ -103,8 +104,9 @@ def _is_empty(path: Path) -> bool:
 
 def _identities(reads: Reads) -> set[tuple[int, int]]:
     identities = set()
-    for path in map(Path, filter(None, reads)):
-        for file in (path, *companion_files(path)):
+    for read in filter(None, reads):
+        companions = read.companions if isinstance(read, File) else companion_files(Path(read))
+        for file in map(Path, (read, *companions)):
             with suppress(OSError):  # a missing file is reported when it is read
                 identities.add(_identity(file))
     return identities

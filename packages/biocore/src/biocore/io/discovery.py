@@ -125,7 +125,7 @@ class _Search:
 
     def _sort_out(self, entries: list[Path]) -> None:
         """Take a folder's files, and then its subfolders."""
-        folders = {entry: None for entry in entries if entry.is_dir()}
+        folders = {entry: None for entry in entries if entry.info.is_dir()}
         files = [entry for entry in entries if entry not in folders]
         records = {str(file)[:-4] for file in files if format_by_name(file.name) == "wfdb"}
         # Judging a table needs to know of the records below it, so hold the files' places.
@@ -167,7 +167,7 @@ def _natural_order(path: Path) -> tuple[str, str]:
 def _is_part_of_record(file: Path, records: set[str]) -> bool:
     """Signal files and annotations share the name of their WFDB header."""
     stem, _, suffix = str(file).rpartition(".")
-    return stem in records and (suffix == "mat" or not format_by_name(file.name))
+    return stem in records and (suffix in ("mat", "ecg") or not format_by_name(file.name))
 
 
 def _why_not_entered(folder: Path) -> str | None:
@@ -184,9 +184,9 @@ def _why_no_recording(file: Path, records: set[str], is_above_records: bool) -> 
         return "hidden"
     if _NOTES.fullmatch(file.name.lower()):
         return "notes on the data set"
-    if not file.exists():  # reading a broken link reports it
+    if not file.info.exists():  # reading a broken link reports it
         return None if file_format else "a broken link"
-    if not file.is_file():
+    if not file.info.is_file():
         return "not a regular file"
     if file_format == "wfdb":
         return None

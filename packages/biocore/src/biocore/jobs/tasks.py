@@ -3,7 +3,7 @@
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
@@ -25,13 +25,15 @@ class File:
         name: What tables and messages call it: the path as the user would type it.
         path: Where any worker finds it.
         is_named: The user gave this very file, not a folder or a pattern.
-        size: In bytes, with its signal files and sidecars.
-        stamp: Changes whenever any of those files does.
+        companions: The other files on which its result depends, such as signal files and sidecars.
+        size: In bytes, of the recording's own files.
+        stamp: Changes whenever it or a companion does.
     """
 
     name: str
     path: str
     is_named: bool = True
+    companions: tuple[str, ...] = ()
     size: int = 0
     stamp: str = ""
 
@@ -41,9 +43,17 @@ class File:
     @classmethod
     def at(cls, path: str, companions: Iterable[Path] = (), is_named: bool = True) -> Self:
         """Describe the recording at `path`, which is read together with `companions`."""
-        versions = [version(part) for part in (path, *companions)]
+        others = tuple(map(str, companions))
+        versions = [_version(part) for part in (path, *others)]
         size = sum(size for size, _ in versions)
-        return cls(readable(path), str(Path(path).absolute()), is_named, size, str(versions))
+        absolute = str(Path(path).absolute())
+        return cls(readable(path), absolute, is_named, others, size, str(versions))
+
+    def also_reading(self, paths: Sequence[Path]) -> Self:
+        """Return the recording with more companions, such as its mask or annotations."""
+        others = tuple(map(str, paths))
+        stamp = self.stamp + str([_version(part) for part in others])
+        return replace(self, companions=self.companions + others, stamp=stamp)
 
 
 @dataclass
@@ -140,15 +150,6 @@ def split_into_tasks(files: Iterable[File]) -> list[list[File]]:
     return tasks
 
 
-def version(path: str | Path) -> tuple[int, int]:
-    """Return a file's size and the time of its last change; zeros if it is missing."""
-    try:
-        status = Path(path).stat()
-    except OSError:
-        return 0, 0
-    return status.st_size, status.st_mtime_ns
-
-
 def readable(text: str) -> str:
     r"""Spell out the bytes of a file's name that are not UTF-8, which no table can hold.
 
@@ -156,3 +157,12 @@ def readable(text: str) -> str:
     caf\xe9.csv
     """
     return text.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
+def _version(path: str) -> tuple[int, int]:
+    """A file's size and the time of its last change; zeros if it is missing."""
+    try:
+        status = Path(path).stat()
+    except OSError:
+        return 0, 0
+    return status.st_size, status.st_mtime_ns

@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
@@ -34,6 +34,24 @@ class Measuring:
     ] = None
     delineation_method: Annotated[
         str | None, Option(metavar="NAME", help="For the hybrid and neurokit2 backends.")
+    ] = None
+    boundaries: Annotated[
+        Literal["median", "global"],
+        Option(help="The median over the leads, or the earliest onset and latest offset."),
+    ] = "median"
+    mask: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE", help="Leave out what biosqi segments or biosqi mask calls unusable."
+        ),
+    ] = None
+    from_annotations: Annotated[
+        str | None,
+        Option(
+            metavar="SOURCE",
+            help="Measure from given beats and waves: a WFDB annotator such as atr, "
+            "a file, or a folder of corrections.",
+        ),
     ] = None
     species: Species = "human"
 
@@ -73,6 +91,10 @@ def measured_tables(
     from ecgen_eval.cohort.annotation_files import AnnotationFolder
     from ecgen_eval.cohort.task import extract_task, numbered
 
+    extractor = job.tabulator.extractor
+    if not job.alone:
+        extractor.check_for_many_files()
+    files = [file.also_reading(extractor.files_read(file.path)) for file in files]
     folder = job.annotations
     if isinstance(folder, AnnotationFolder):
         earlier = [Output(path, [folder.kind]) for path in folder.existing(files)]

@@ -45,6 +45,8 @@ def extract_files(
     extractor = extractor or FeatureExtractor()
     found = survey(paths)
     files = files_of(found)
+    if not is_alone(files):
+        extractor.check_for_many_files()
     job = Job(FeatureTables(extractor), LoadOptions(**options), is_alone(files))
     work = partial(extract_task, job)
     n_jobs = extractor.n_jobs if extractor.backend.works_in_blocks else 1

@@ -10,7 +10,7 @@ import numpy as np
 from ecgen_eval.data.dataset import ECGDataset
 from ecgen_eval.features.extractor import FeatureExtractor
 from ecgen_eval.features.extractor.tables import Columns, beat_columns, summary_columns
-from ecgen_eval.validation.marks import write_marks
+from ecgen_eval.features.supplied.marks import write_marks
 
 type Tables = dict[str, Columns]
 
@@ -46,19 +46,19 @@ class FeatureTables:
                 tables["beats"] = beats
             if annotate:
                 for position, record in enumerate(records):
-                    write_marks(annotate[record], batch.beats, position, dataset.fs)
+                    write_marks(annotate[record], batch.beats, batch.classes, position, dataset.fs)
             yield tables
 
     def blank_summary(self) -> Columns:
         """See `Tabulator`."""
-        (always,) = FeatureTables(FeatureExtractor(features=[])).tabulate(no_signal())
-        chosen = {name: np.full(1, np.nan) for name in self.extractor.columns}
-        return {"sample_idx": np.zeros(1, int)} | chosen | always["summary"]
+        blank = no_signal(self.extractor.lead_for_intervals)
+        (tables,) = FeatureTables(self.extractor.without_supplied()).tabulate(blank)
+        return tables["summary"]
 
 
-def no_signal() -> ECGDataset:
+def no_signal(lead: str = "II") -> ECGDataset:
     """Return a recording with every sample missing, which shows what columns a table has."""
-    return ECGDataset(np.full((1, 1, 500), np.nan), ["II"], fs=250)
+    return ECGDataset(np.full((1, 1, 500), np.nan), [lead], fs=250)
 
 
 def column_names(tabulator: Tabulator, table: str) -> list[str]:
