@@ -3,10 +3,12 @@
 from pathlib import Path
 from typing import Annotated
 
+import typer
 from typer import Option
 
 from biocore.cli import options
-from biocore.cli.terminal import say, show_table
+from biocore.cli.app import FAILED
+from biocore.cli.terminal import say, show_table, tell
 from ecgen_eval.cli.options import Backend
 
 
@@ -22,23 +24,36 @@ def validate(
     ] = False,
     channels: options.Channels = None,
     backend: Backend = None,
+    species: options.Species = "human",
     jobs: options.Jobs = None,
+    force: options.Force = False,
 ) -> None:
-    """Score a backend against WFDB beat or wave annotations."""
-    from biocore.output import TABLE_SUFFIXES, check_output, write_table
-    from ecgen_eval.validation import folder
+    """Score beats, waves, classes and episodes against WFDB annotations, by ANSI/AAMI EC57."""
+    from biocore.cli.folder_job import tell_skipped
+    from biocore.cli.outputs import Output, claim_outputs
+    from biocore.io.discovery import survey
+    from biocore.output import TABLE_SUFFIXES, write_table
+    from biocore.output.kinds import Kind
+    from ecgen_eval.validation import counts, folder
 
-    if output:
-        check_output(output, TABLE_SUFFIXES)
-    table = folder.validate(
-        paths,
-        backend=backend,
-        annotator=annotator,
-        each_lead=each_lead,
-        channels=channels,
-        n_jobs=jobs,
-    )
+    outputs = [Output(output, [Kind.VALIDATION], TABLE_SUFFIXES, counts.COLUMNS)]
+    with claim_outputs(outputs, survey(paths).recordings, force):
+        table = folder.validate(
+            paths,
+            backend=backend,
+            annotator=annotator,
+            each_lead=each_lead,
+            channels=channels,
+            species=species,
+            n_jobs=jobs,
+        )
+        if output:
+            write_table(table, output)
+    tell_skipped(table.attrs["skipped"])
+    for message in table.attrs["failures"].values():
+        tell("error", message)
     say(f"{table.attrs['n_records']} annotated records; a point within 150 ms of its mark is found")
-    show_table(table, decimals=2)
-    if output:
-        write_table(table, output)
+    headings = {"f1_percent": "F1 %", "sensitivity_percent": "Se %", "precision_percent": "+P %"}
+    show_table(table.rename(columns=headings), decimals=2)
+    if table.attrs["failures"]:
+        raise typer.Exit(FAILED)

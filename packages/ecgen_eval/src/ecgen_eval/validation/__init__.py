@@ -1,1 +1,1 @@
-"""Scoring a backend against annotated records."""
+"""Scoring beats, waves, classes and episodes against annotated records."""

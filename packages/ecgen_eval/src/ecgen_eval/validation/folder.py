@@ -1,128 +1,169 @@
 """A backend against the WFDB annotations of a folder."""
 
-import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
-from biocore import find_recordings, progress
+from biocore import progress
 from biocore.errors import InputError
+from biocore.intervals import Spans
+from biocore.io.discovery import Paths, survey
+from biocore.jobs.runner import with_warnings
+from biocore.jobs.tasks import File, Outcome, files_of
 from biocore.parallel import thread_map
 from ecgen_eval.data.dataset import ECGDataset
 from ecgen_eval.data.files import LoadOptions, open_ecg_file
 from ecgen_eval.features.backends import DelineationBackend
-from ecgen_eval.features.beats import Beats
+from ecgen_eval.features.engine.measurement import Measurement
 from ecgen_eval.features.extractor import FeatureExtractor
-from ecgen_eval.features.supplied.marks import align_leads, consensus, read_marks
-from ecgen_eval.validation.scoring import Tally
-
-_USUAL_ANNOTATORS = ("q1c", "atr")
-_SKIPPED_BEAT = (
-    1.45  # times a short RR interval: in a file of wave marks, a longer gap hides unmarked beats
+from ecgen_eval.validation.counts import as_table
+from ecgen_eval.validation.ec57 import RhythmTally
+from ecgen_eval.validation.reference import (
+    NO_SPANS,
+    USUAL_ANNOTATORS,
+    Reference,
+    agree,
+    annotation_file,
+    files_per_lead,
+    read_reference,
 )
-Case = tuple[Beats, np.ndarray, float, np.ndarray]
+from ecgen_eval.validation.scoring import Tally
 
 
 def validate(
-    paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
+    paths: Paths,
     *,
     backend: str | DelineationBackend | None = None,
     annotator: str | None = None,
     each_lead: bool = False,
     channels: Sequence[str] | None = None,
+    species: str = "human",
     n_jobs: int | None = None,
 ) -> pd.DataFrame:
-    """Score a backend against beat or wave annotations, with a tolerance of 150 ms.
+    """Score a backend against WFDB annotations, with a tolerance of 150 ms.
+
+    A file of waves scores the boundaries and intervals. A file of beats and rhythms scores the
+    classes and episodes, by ANSI/AAMI EC57.
 
     Args:
         paths: Records or folders of them. Records with no annotation file are passed over.
         backend: A name or an instance; by default `native`.
-        annotator: The annotation files' suffix. By default one file per lead, as in LUDB, whose median is the truth;
-            else `q1c`; else `atr`.
+        annotator: The annotation files' suffix. By default one file per lead, as in LUDB, whose
+            median is the truth; else `q1c`; else `atr`.
         each_lead: Give the backend one lead at a time.
         channels: Give it only these leads.
+        species: As in `FeatureExtractor`.
         n_jobs: Cores to use; all by default.
 
     Returns:
-        A row for the beats, each boundary and each interval's median per record: the numbers marked, missed and false,
-        F1 in percent, and the error's mean, SD and mean absolute value in ms. `attrs["n_records"]` counts the records.
+        A row for the beats, each boundary, each interval's median per record, each class, and each
+        kind of episode by number and by seconds: how many were marked, missed and false; F1,
+        sensitivity and precision in percent; and the error's mean, SD and mean absolute value in
+        ms. In `attrs`, `n_records` counts the records, and `skipped` and `failures` give the
+        reason for each file that has no annotation or could not be read.
+
+    Examples:
+        >>> import numpy as np, wfdb
+        >>> from biocore.simulation import simulate_ecg
+        >>> ecg = simulate_ecg(leads=["II"])
+        >>> np.savez("a.npz", data=ecg.recording.data, fs=500)
+        >>> symbols = ["N"] * len(ecg.rpeaks)
+        >>> _ = wfdb.write_annotations("a.atr", wfdb.Annotation("a", "atr", ecg.rpeaks, symbols))
+        >>> validate("a.npz")[["point", "missed", "false"]]
+             point  missed  false
+        0    Beats       0      0
+        1  N beats       0      0
     """
-    extractor = FeatureExtractor(features="rhythm", backend=backend, n_jobs=n_jobs)
-    found, tally, n_records = (
-        find_recordings([paths] if isinstance(paths, str | os.PathLike) else paths),
-        Tally(),
-        0,
-    )
+    extractor = FeatureExtractor(features=[], backend=backend, n_jobs=n_jobs, species=species)
+    examiner = _Examiner(extractor, LoadOptions(channels=channels), annotator, each_lead)
+    found = survey(paths)
+    files = files_of(found)
+    waves = Tally()
+    rhythms = RhythmTally()
+    outcomes = []
+    n_threads = n_jobs if extractor.backend.works_in_blocks else 1
+    for cases, outcome in thread_map(examiner.attempt, files, n_threads):
+        for case in cases:
+            fs = case.found.fs
+            waves.add(case.found.beats, case.reference.marks, fs, unmarked=case.unmarked)
+            rhythms.add(case.found, case.reference)
+        outcomes.append(outcome)
+        progress.report("records", len(outcomes), len(files))
 
-    def cases(path: str) -> list[Case]:
-        return list(
-            _cases(Path(path), extractor, LoadOptions(channels=channels), annotator, each_lead)
-        )
-
-    for done, own in enumerate(
-        thread_map(cases, found, n_jobs if extractor.backend.works_in_blocks else 1), 1
-    ):
-        n_records += bool(own)
-        for beats, marks, fs, unmarked in own:
-            tally.add(beats, marks, fs, unmarked=unmarked)
-        progress.report("records", done, len(found))
+    failures: dict[str, str] = {}
+    n_records = 0
+    for outcome in with_warnings(outcomes, found.skipped):
+        failures |= outcome.failures
+        n_records += not (outcome.failures or outcome.skipped)
     if not n_records:
-        suffixes = annotator or " or .".join(_USUAL_ANNOTATORS)
-        raise InputError(
-            f"no record has a .{suffixes} file; name the suffix with annotator= (--annotator)"
-        )
-    table = tally.table()
-    table.attrs["n_records"] = n_records
+        advice = f"no record has a {examiner.suffixes} file; name the suffix with annotator="
+        raise InputError(next(iter(failures.values()), f"{advice} (--annotator)"))
+    table = as_table(waves.rows() | rhythms.rows())
+    table.attrs = {"n_records": n_records, "skipped": found.skipped, "failures": failures}
     return table
 
 
-def _cases(
-    path: Path,
-    extractor: FeatureExtractor,
-    options: LoadOptions,
-    annotator: str | None,
-    each_lead: bool,
-) -> Iterator[Case]:
-    dataset = open_ecg_file(path, options)[0]
-    files = [path.with_suffix(f".{lead.lower().replace('/', '')}") for lead in dataset.lead_names]
-    if annotator or not all(file.is_file() for file in files):
-        candidates = (
-            path.with_suffix(f".{suffix.lstrip('.')}")
-            for suffix in ([annotator] if annotator else _USUAL_ANNOTATORS)
-        )
-        files = [file for file in candidates if file.is_file()][:1]
-    references = [_read(file) for file in files]
+class _Case(NamedTuple):
+    """What was found in some leads of a record, beside the truth."""
 
-    def case(leads: ECGDataset, marks: np.ndarray, flutter: np.ndarray) -> Case:
-        return (
-            next(extractor.steps(leads))[1].beats,
-            marks,
-            dataset.fs,
-            _unmarked(marks, flutter, sparse=len(files) == 1),
-        )
-
-    if references and each_lead:
-        for k, lead in enumerate(dataset.lead_names):
-            yield case(dataset.select_leads([lead]), *references[k % len(references)])
-    elif references:
-        marks = (
-            consensus(align_leads([marks for marks, _ in references], dataset.fs))
-            if len(files) > 1
-            else references[0][0]
-        )
-        yield case(dataset, marks, references[0][1])
+    found: Measurement
+    reference: Reference
+    unmarked: Spans
 
 
-def _read(file: Path) -> tuple[np.ndarray, np.ndarray]:
-    marked = read_marks(file)
-    return marked.marks, marked.flutter
+@dataclass(frozen=True)
+class _Examiner:
+    """Measures records and reads their references."""
 
+    extractor: FeatureExtractor
+    options: LoadOptions
+    annotator: str | None
+    each_lead: bool
 
-def _unmarked(marks: np.ndarray, flutter: np.ndarray, sparse: bool) -> np.ndarray:
-    """Where an extra beat is no error: in flutter, or between far-apart beats if only some are marked."""
-    if not sparse or len(marks) < 2 or np.isnan(marks[:, 1:]).all():
-        return flutter
-    gaps = np.stack([marks[:-1, 0], marks[1:, 0]], axis=1)
-    return gaps[np.diff(gaps)[:, 0] > _SKIPPED_BEAT * np.quantile(np.diff(gaps), 0.25)]
+    @property
+    def suffixes(self) -> str:
+        annotators = [self.annotator.lstrip(".")] if self.annotator else USUAL_ANNOTATORS
+        return " or ".join(f".{annotator}" for annotator in annotators)
+
+    def attempt(self, file: File) -> tuple[list[_Case], Outcome]:
+        """Return a file's cases. One that has none is either skipped or failed in the outcome."""
+        outcome = Outcome()
+        try:
+            return list(self._cases(file, outcome)), outcome
+        except (InputError, OSError) as error:
+            if annotation_file(Path(file.path), self.annotator):
+                outcome.record(file, error)
+            else:
+                outcome.skipped[file.name] = f"no {self.suffixes} file"
+        return [], outcome
+
+    def _cases(self, file: File, outcome: Outcome) -> Iterator[_Case]:
+        path = Path(file.path)
+        dataset, warnings = open_ecg_file(path, self.options)
+        if dataset.n_samples > 1:
+            raise InputError("it holds several recordings, and an annotation describes one")
+        per_lead = [] if self.annotator else files_per_lead(path, dataset.lead_names)
+        whole = annotation_file(path, self.annotator)
+        if not per_lead and not whole:
+            raise InputError("it has no annotation")
+        outcome.warn(file, warnings)
+        references = [
+            read_reference(annotation, dataset.fs, dataset.n_timepoints)
+            for annotation in filter(None, per_lead or [whole])
+        ]
+        is_per_lead = len(references) > 1
+        unmarked = NO_SPANS if is_per_lead else references[0].unmarked()
+        if self.each_lead:
+            for position, name in enumerate(dataset.lead_names):
+                reference = references[position if is_per_lead else 0]
+                yield _Case(self._measure(dataset.select_leads([name])), reference, unmarked)
+        else:
+            reference = agree(references, dataset.fs) if is_per_lead else references[0]
+            yield _Case(self._measure(dataset), reference, unmarked)
+
+    def _measure(self, dataset: ECGDataset) -> Measurement:
+        _, measurement, _ = next(self.extractor.steps(dataset))
+        return measurement

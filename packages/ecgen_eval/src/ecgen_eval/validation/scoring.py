@@ -1,96 +1,107 @@
-"""Scoring found beats and boundaries against reference marks."""
+"""Scoring found beats and wave boundaries against reference marks."""
 
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from biocore.intervals import Spans, covered
 from ecgen_eval.features.beats import Beats
-from ecgen_eval.features.supplied.marks import BOUNDARIES, TOLERANCE_SECONDS, as_marks, match
+from ecgen_eval.features.supplied.marks import (
+    ABSENT,
+    BOUNDARIES,
+    N_MARKS,
+    P_ONSET,
+    PEAK,
+    QRS_OFFSET,
+    QRS_ONSET,
+    T_OFFSET,
+    TOLERANCE_SECONDS,
+    as_marks,
+    match,
+)
+from ecgen_eval.validation.counts import Counts, as_table
 
+_POINTS = ("Beats", *BOUNDARIES)
 _INTERVALS = {
-    "PR interval": (1, 3),
-    "QRS duration": (3, 4),
-    "QT interval": (3, 6),
-}  # columns of the marks
-NAMES = ("Beats", *BOUNDARIES, *_INTERVALS)
+    "PR interval": (P_ONSET, QRS_ONSET),
+    "QRS duration": (QRS_ONSET, QRS_OFFSET),
+    "QT interval": (QRS_ONSET, T_OFFSET),
+}
 
 
-@dataclass
+class Pairing(NamedTuple):
+    """Found beats by their positions: the partner of each marked beat or -1, and the false ones."""
+
+    partners: np.ndarray
+    false: np.ndarray
+
+
+def pair_beats(found: np.ndarray, marked: np.ndarray, fs: float, unmarked: Spans) -> Pairing:
+    """Pair the samples of found and marked beats.
+
+    A found beat with no partner is false if it lies between the first and the last marked beat,
+    and outside the `unmarked` spans.
+    """
+    partners = match(found, marked, TOLERANCE_SECONDS * fs)
+    is_false = (found > marked[0]) & (found < marked[-1]) & ~covered(found, unmarked)
+    is_false[partners[partners >= 0]] = False
+    return Pairing(partners, np.flatnonzero(is_false))
+
+
 class Tally:
-    """Errors in ms and counts of missed and false points, pooled over recordings."""
+    """The beats, each boundary, and each interval's median per recording."""
 
-    errors: dict[str, list[float]] = field(default_factory=lambda: {name: [] for name in NAMES})
-    missed: dict[str, int] = field(default_factory=lambda: dict.fromkeys(NAMES, 0))
-    false: dict[str, int] = field(default_factory=lambda: dict.fromkeys(NAMES, 0))
+    def __init__(self) -> None:
+        self._counts = {name: Counts() for name in (*_POINTS, *_INTERVALS)}
 
-    def add(self, beats: Beats, marks: np.ndarray, fs: float, *, unmarked: np.ndarray) -> None:
+    def add(self, beats: Beats, marks: np.ndarray, fs: float, *, unmarked: Spans) -> None:
         """Score one recording.
 
         Args:
             beats: What a backend found.
             marks: The reference, from `read_marks` or `consensus`.
             fs: Hz.
-            unmarked: (start, stop) spans in which the reference marks no beats. Elsewhere between its first and last
-                mark, an extra beat is false.
+            unmarked: Where the reference marks no beats, in samples.
         """
         if not len(marks):
             return
-        found = as_marks(beats)
-        tolerance = TOLERANCE_SECONDS * fs
-        pairs = match(found[:, 0], marks[:, 0], tolerance)
-        paired = np.vstack([found, np.full(7, np.nan)])[pairs]
-        extra = np.delete(found, pairs[pairs >= 0], axis=0)
-        judged = (extra[:, 0] > marks[0, 0]) & (extra[:, 0] < marks[-1, 0])
-        extra = extra[judged & (np.searchsorted(unmarked.ravel(), extra[:, 0]) % 2 == 0)]
-        for column, name in enumerate(NAMES[:7]):
-            if not np.isnan(marks[:, column]).all():
-                self._count(name, paired[:, column] * 1000 / fs, marks[:, column] * 1000 / fs)
-                self.false[name] += np.isfinite(extra[:, column]).sum()
-        present = np.where(np.isfinite(marks), marks, np.nan)
-        for name, (start, stop) in _INTERVALS.items():
-            truth = pd.Series(present[:, stop] - present[:, start]).dropna().median()
-            truth = (
-                -np.inf if np.isnan(truth) and np.isinf(marks[:, [start, stop]]).any() else truth
-            )
-            ours = pd.Series(paired[:, stop] - paired[:, start]).dropna().median()
-            self._count(name, np.array([ours]) * 1000 / fs, np.array([truth]) * 1000 / fs)
+        pairing = pair_beats(beats.rpeaks, marks[:, PEAK], fs, unmarked)
+        marked_ms = marks * 1000 / fs
+        found_ms = as_marks(beats) * 1000 / fs
+        no_partner = np.full(N_MARKS, np.nan)
+        paired_ms = np.vstack([found_ms, no_partner])[pairing.partners]
+        for point, name in enumerate(_POINTS):
+            if not np.isnan(marks[:, point]).all():
+                self._count(name, paired_ms[:, point], marked_ms[:, point])
+                n_false = np.isfinite(found_ms[pairing.false, point]).sum()
+                self._counts[name].add(hits=0, missed=0, false=n_false)
+        for name, bounds in _INTERVALS.items():
+            found_interval = _median_interval(paired_ms, *bounds)
+            marked_interval = _median_interval(marked_ms, *bounds)
+            self._count(name, np.array([found_interval]), np.array([marked_interval]))
+
+    def rows(self) -> dict[str, Counts]:
+        """Return the counts of all that the reference marks."""
+        return {name: counts for name, counts in self._counts.items() if counts.marked}
 
     def table(self) -> pd.DataFrame:
-        """One row per kind of point that was marked; the intervals are medians, one per recording."""
-        rows = []
-        for name, errors in self.errors.items():
-            hits, missed, false = len(errors), int(self.missed[name]), int(self.false[name])
-            if hits + missed:
-                error = pd.Series(errors, dtype=float)
-                spread = error.mean(), error.std(ddof=0), error.abs().mean()
-                rows.append(
-                    (
-                        name,
-                        hits + missed,
-                        missed,
-                        false,
-                        200 * hits / (2 * hits + missed + false),
-                        *spread,
-                    )
-                )
-        return pd.DataFrame(
-            rows,
-            columns=[
-                "point",
-                "marked",
-                "missed",
-                "false",
-                "f1_percent",
-                "mean_ms",
-                "sd_ms",
-                "mae_ms",
-            ],
-        )
+        """Return `rows` as a table."""
+        return as_table(self.rows())
 
     def _count(self, name: str, found_ms: np.ndarray, marked_ms: np.ndarray) -> None:
-        error = found_ms - marked_ms
-        hit = np.abs(error) <= 1000 * TOLERANCE_SECONDS
-        self.errors[name] += error[hit].tolist()
-        self.missed[name] += (np.isfinite(marked_ms) & ~hit).sum()
-        self.false[name] += (np.isfinite(found_ms) & ~np.isnan(marked_ms) & ~hit).sum()
+        error_ms = found_ms - marked_ms
+        is_hit = np.abs(error_ms) <= 1000 * TOLERANCE_SECONDS
+        is_missed = np.isfinite(marked_ms) & ~is_hit
+        is_false = np.isfinite(found_ms) & ~np.isnan(marked_ms) & ~is_hit
+        self._counts[name].add(is_hit.sum(), is_missed.sum(), is_false.sum())
+        self._counts[name].errors_ms += error_ms[is_hit].tolist()
+
+
+def _median_interval(marks: np.ndarray, start: int, stop: int) -> float:
+    """Where no beat has both bounds: `ABSENT` if the marks say that one is, else NaN."""
+    bounds = marks[:, [start, stop]]
+    is_measured = np.isfinite(bounds).all(axis=1)
+    if is_measured.any():
+        return float(np.median(np.diff(bounds[is_measured])))
+    return ABSENT if (bounds == ABSENT).any() else np.nan
