@@ -91,7 +91,7 @@ class Outcome:
         try:
             yield
         except Exception as error:
-            self._record(file, error)
+            self.record(file, error)
 
     def attempt_together[Item](
         self, work: Callable[[list[Item]], None], items: Mapping[File, Item]
@@ -112,7 +112,8 @@ class Outcome:
         """Return why a file failed, without its name."""
         return self.failures[file.name].removeprefix(f"{file.name}: ")
 
-    def _record(self, file: File, error: Exception) -> None:
+    def record(self, file: File, error: Exception) -> None:
+        """Note an error as a file's failure, or as its reason for being no recording."""
         message = readable(describe(error)).replace(readable(file.path), file.name)
         reason = message.removeprefix(f"{file.name}: ")
         if isinstance(error, NoWaveformError) and not file.is_named:

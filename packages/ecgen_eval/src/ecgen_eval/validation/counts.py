@@ -55,7 +55,9 @@ class Counts:
             "marked": round(self.marked),
             "missed": round(self.missed),
             "false": round(self.false),
-            "f1_percent": 2 * sensitivity * precision / (sensitivity + precision) if has_hits else 0,
+            "f1_percent": 2 * sensitivity * precision / (sensitivity + precision)
+            if has_hits
+            else 0,
             "mean_ms": errors.mean(),
             "sd_ms": errors.std(ddof=0),
             "mae_ms": errors.abs().mean(),
