@@ -43,6 +43,13 @@ def types(session: nox.Session) -> None:
     session.run("mypy")
 
 
+@nox.session(python=False)
+def javascript(session: nox.Session) -> None:
+    """Lint the pages' JavaScript, and check its types. This needs Node.js 26."""
+    session.run("npm", "ci", "--no-audit", "--no-fund")
+    session.run("npm", "run", "check")
+
+
 @nox.session(python=PYTHON)
 def tests(session: nox.Session) -> None:
     """Run the tests and the docstrings' examples; arguments after `--` go to pytest."""
