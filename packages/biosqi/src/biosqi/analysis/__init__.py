@@ -38,6 +38,7 @@ def analyze(
     channel_names: Sequence[str] | None = None,
     signal_type: SignalType | str | None = None,
     unit: str | None = None,
+    channels: Sequence[str] | None = None,
 ) -> AnalysisResult:
     """Judge every channel by its own type, in windows and to a quarter of a second.
 
@@ -59,6 +60,7 @@ def analyze(
         channel_names: A name for every channel, in place of the source's own.
         signal_type: The type of every channel, in place of the one that its name suggests.
         unit: The unit of every channel, in place of the source's own.
+        channels: The names of the channels to judge; by default all.
 
     >>> from biocore.simulation import simulate_ecg
     >>> lead = simulate_ecg(20, 250, leads=["II"]).recording.data[0]
@@ -83,6 +85,7 @@ def analyze(
         channel_names=channel_names,
         signal_type=signal_type,
         unit=unit,
+        channels=channels,
     )
     check_model_applies(model, options.judged_types(recording.channel_types))
     return _analyze_alone(recording, options)

@@ -24,8 +24,8 @@ _EPOCH_SECONDS = 5.0
 _LEAST_SECONDS = 2.0
 _LEAST_RATE = 50.0  # Hz
 _EPOCHS_TO_SCREEN = 48
-_LARGEST = 1e100  # beyond this a sample counts as missing: its power would overflow
-_TINY = 1e-300
+_LARGEST = 1e25  # beyond this a sample counts as missing: float32 would overflow
+_TINY = 1e-100
 
 #: Each reason, with the state that it gives to samples. An earlier one outranks a later one.
 REASONS = {
@@ -108,8 +108,9 @@ def judge_epoch(epoch: np.ndarray, sample_rate: float, gains: np.ndarray) -> np.
         gains: What brings each channel to a common unit.
     """
     votes = np.full(len(epoch), _GOOD)
-    is_present = (np.abs(epoch) < _LARGEST).all(axis=1)
-    is_live = is_present & (epoch != epoch[:, :1]).any(axis=1)
+    lowest = epoch.min(axis=1)
+    highest = epoch.max(axis=1)
+    is_live = (lowest > -_LARGEST) & (lowest < highest) & (highest < _LARGEST)  # false for NaN
     if is_live.sum() < LEAST_CHANNELS / 2:
         return votes
     found = compare_channels(epoch[is_live] * gains[is_live, None], sample_rate)
@@ -162,8 +163,10 @@ def _reasons_that_hold(found: Comparison) -> dict[str, np.ndarray]:
 def _bands(epoch: np.ndarray, sample_rate: float) -> tuple[np.ndarray, np.ndarray]:
     """Return each channel's slow band as real Fourier coefficients, and its fast band's power."""
     # Differences take out the offset and the drift, which would leak into the slow band.
-    spectrum = np.fft.rfft(np.diff(epoch))
-    frequency = np.fft.rfftfreq(epoch.shape[1] - 1, 1 / sample_rate)
+    differences = np.zeros(epoch.shape, np.float32)
+    differences[:, 1:] = np.diff(epoch)
+    spectrum = np.fft.rfft(differences, norm="forward")  # with this norm it stays in float32
+    frequency = np.fft.rfftfreq(epoch.shape[1], 1 / sample_rate)
     difference_gain = 2 * np.sin(np.pi * frequency / sample_rate)
     is_mains = (np.abs(frequency - 50) < 2) | (np.abs(frequency - 60) < 2)
     is_slow = (frequency >= _SLOW_BAND[0]) & (frequency < _SLOW_BAND[1])

@@ -6,9 +6,10 @@ from biosqi.result.masks import STATES
 from biosqi.result.verdicts import Verdicts
 
 MOST_OF_THE_TIME = 0.5
-_DEAD = np.isin(np.array(STATES, object), ["missing_data", "flat_line", "zeroed"])
-_UNJUDGED = np.isin(np.array(STATES, object), ["too_short", "not_assessed"])
-_UNUSABLE = np.array([state is not None for state in STATES]) & ~_UNJUDGED
+_DEAD = [STATES.index(name) for name in ("missing_data", "flat_line", "zeroed")]
+_UNJUDGED = [STATES.index(name) for name in ("too_short", "not_assessed")]
+# A sound electrode on the forehead records every blink.
+_SOUND = [STATES.index(name) for name in (None, "eye_movement")]
 _IMPLAUSIBLE = STATES.index("implausible_amplitude")
 _FAINT_MILLIVOLTS = 0.05  # above every type's least plausible amplitude, and below its greatest
 
@@ -19,8 +20,9 @@ def bad_channel_reason(result: Verdicts, channel: int, totals: np.ndarray) -> st
     reason = group.outliers.get(result.channel_names[channel])
     if reason:
         return reason
-    unusable = totals[_UNUSABLE].sum()
-    if unusable <= MOST_OF_THE_TIME * totals[~_UNJUDGED].sum():
+    judged = totals.sum() - totals[_UNJUDGED].sum()
+    unusable = judged - totals[_SOUND].sum()
+    if unusable <= MOST_OF_THE_TIME * judged:
         return None
     dead = totals[_DEAD].sum()
     if totals[_IMPLAUSIBLE] and _is_faint(result, channel):
