@@ -15,11 +15,11 @@ from ecgen_eval.features.classification.lead_pair import FRAME_SAMPLES, MARK_SAM
 type Batch = dict[str, Tensor]
 
 _WINDOW_FRAMES = 40
-_WINDOWS_PER_BATCH = 64
+_WINDOWS_PER_BATCH = 32
 _BEATS_PER_BATCH = 1024
 _BEAT_FIELDS = ("waveforms", "usable", "timing", "waves", "classes", "rhythms")
 _WITHOUT_WAVES_SHARE = 0.08  # other backends and annotations may give no wave bounds
-_LEARNING_RATE = 6e-3
+_LEARNING_RATE = 1e-2
 _WEIGHT_DECAY = 0.05
 _ECTOPIC_WEIGHT = 1.5
 
@@ -28,15 +28,16 @@ def track_batches(examples: list[Example], rng: np.random.Generator) -> Iterator
     """Yield windows for ever, more often from stretches with something in them."""
     examples = [example for example in examples if example.tracks.shape[1] >= _WINDOW_FRAMES - 8]
     weights = np.array([_track_interest(example) for example in examples])
+    shares = weights / weights.sum()
     while True:
         for chosen in rng.choice(
-            len(examples), (100, _WINDOWS_PER_BATCH), p=weights / weights.sum()
+            len(examples), (100, _WINDOWS_PER_BATCH), p=shares
         ):
             windows = [_window(examples[index], rng) for index in chosen]
             leads, marks, tracks = (np.stack(part) for part in zip(*windows, strict=True))
             yield {
-                "leads": torch.from_numpy(leads).float()[:, None],
-                "marks": torch.from_numpy(marks).float()[:, None, None],
+                "leads": torch.from_numpy(leads).float(),
+                "marks": torch.from_numpy(marks).float(),
                 "tracks": torch.from_numpy(tracks).float(),
             }
 
@@ -64,7 +65,7 @@ def _window(example: Example, rng: np.random.Generator) -> tuple[np.ndarray, ...
 
 def track_loss(network: TrackNetwork, batch: Batch) -> Tensor:
     """Cross-entropy over the frames whose targets are known."""
-    gains = (0.25 * torch.randn(len(batch["leads"]), 1, 2, 1)).exp()
+    gains = (0.25 * torch.randn(len(batch["leads"]), 2, 1)).exp()
     logits = network(batch["leads"] * gains, batch["marks"])
     targets = batch["tracks"]
     losses = functional.binary_cross_entropy_with_logits(
@@ -126,19 +127,26 @@ def beat_loss(network: BeatNetwork, batch: Batch) -> Tensor:
     return losses.sum() / _BEATS_PER_BATCH
 
 
+def _optimisers(network: nn.Module) -> list[torch.optim.Optimizer]:
+    """Muon for the hidden matrices, which it trains in far fewer steps, and AdamW for the rest."""
+    matrices = []
+    others = []
+    for weight in network.parameters():
+        is_hidden = weight.ndim == 2 and min(weight.shape) >= 16
+        (matrices if is_hidden else others).append(weight)
+    return [
+        torch.optim.Muon(matrices, _LEARNING_RATE, _WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(others, _LEARNING_RATE, weight_decay=0, fused=True),
+    ]
+
+
 def fit(network: nn.Module, batches: Iterator[Batch], loss_of: Callable, steps: int) -> None:
     """Train in place, with a short warm-up and a linear decay."""
-    optimiser = torch.optim.AdamW(
-        network.parameters(), _LEARNING_RATE, (0.9, 0.98), weight_decay=_WEIGHT_DECAY, fused=True
-    )
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / 50, 1 - step / steps)
-    )
-    network.train()
-    for _ in range(steps):
-        optimiser.zero_grad()
+    optimisers = _optimisers(network)
+    for step in range(steps):
+        network.zero_grad()
         loss_of(network, next(batches)).backward()
         nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
-        optimiser.step()
-        schedule.step()
-    network.eval()
+        for optimiser in optimisers:
+            optimiser.param_groups[0]["lr"] = _LEARNING_RATE * min((step + 1) / 30, 1 - step / steps)
+            optimiser.step()

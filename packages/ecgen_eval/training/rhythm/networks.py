@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ecgen_eval.features.classification.beat_inputs import P_PART, QRS_PART, T_PART
+from ecgen_eval.features.classification.lead_pair import MARK_SAMPLES
 
 N_TRACKS = 3
 N_BEAT_CLASSES = 6  # the five of AAMI, and "no beat"
@@ -15,71 +16,66 @@ N_ATRIAL_RHYTHMS = 3
 N_TIMING_INPUTS = 16
 N_WAVE_INPUTS = 7
 
-_TRACK_WIDTH = 32  # multiples of 16 fill ONNX Runtime's vector blocks
+_TRACK_WIDTH = 32
 _BEAT_WIDTH = 48
 _FILTERS = 16
 _LIKENESS = 20.0  # a correlation of 0.95 gives a vote of 1/e
 _NEIGHBOUR_REACH = 5.0  # beats
 _NEVER = -1e4  # a logit
-_DROPOUT = 0.1
-
-
-def _convolution(
-    inputs: int, outputs: int, size: int, stride: int = 1, dilation: int = 1
-) -> nn.Module:
-    """Convolve along time. Two-dimensional, because only those get ONNX Runtime's fast kernels."""
-    padding = (dilation * (size - 1) + 1 - stride) // 2
-    layer = nn.Conv2d(
-        inputs, outputs, (1, size), (1, stride), (0, padding), (1, dilation), bias=False
-    )
-    return nn.Sequential(layer, nn.BatchNorm2d(outputs), nn.ReLU())
-
-
-class TrackNetwork(nn.Module):
-    """Maps a lead pair (N, 1, 2, T) and beat marks (N, 1, 1, T/8) to logits (N, tracks, T/32)."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.stem = nn.Sequential(
-            nn.Conv2d(1, _FILTERS, (1, 16), (1, 4), (0, 6), bias=False),
-            nn.LeakyReLU(-1.0),  # the absolute value, so that polarity does not matter
-            _convolution(_FILTERS, _FILTERS, 4, stride=2),
-        )
-        self.marks = nn.Conv2d(1, 2 * _FILTERS, (1, 3), padding=(0, 1), bias=False)
-        self.down = nn.Sequential(
-            _convolution(2 * _FILTERS, _TRACK_WIDTH, 4, stride=2),
-            _convolution(_TRACK_WIDTH, _TRACK_WIDTH, 4, stride=2),
-        )
-        self.context = nn.ModuleList(
-            _convolution(_TRACK_WIDTH, _TRACK_WIDTH, 3, dilation=step) for step in (1, 2, 4, 8, 1)
-        )
-        self.head = nn.Conv2d(_TRACK_WIDTH, N_TRACKS, 1)
-
-    def forward(self, leads: Tensor, marks: Tensor) -> Tensor:
-        """Return the logits of the tracks."""
-        per_lead = self.stem(leads)
-        first, second = per_lead.split(1, dim=2)
-        pooled = torch.cat([torch.maximum(first, second), torch.minimum(first, second)], dim=1)
-        frames = self.down(pooled + self.marks(marks))
-        for context in self.context:
-            frames = frames + context(frames)
-        return self.head(frames).squeeze(2)
 
 
 class _SequenceLayer(nn.Module):
-    """A residual step in which each beat sees the beats `step` before and after it."""
+    """A residual step along (N, places, width), in which each place sees those `step` away.
 
-    def __init__(self, step: int) -> None:
+    It is a convolution written as a matrix product, which trains several times faster on a CPU.
+    """
+
+    def __init__(self, width: int, step: int) -> None:
         super().__init__()
         self.step = step
-        self.norm = nn.LayerNorm(_BEAT_WIDTH)
-        self.mix = nn.Linear(3 * _BEAT_WIDTH, _BEAT_WIDTH)
+        self.norm = nn.LayerNorm(width)
+        self.mix = nn.Linear(3 * width, width)
 
-    def forward(self, beats: Tensor, present: Tensor) -> Tensor:
-        own = self.norm(beats) * present
-        padded = functional.pad(own, (0, 0, self.step, self.step))
-        seen = torch.cat([padded[:, : -2 * self.step], own, padded[:, 2 * self.step :]], dim=-1)
-        return beats + functional.dropout(self.mix(seen).relu(), _DROPOUT, self.training)
+    def forward(self, sequence: Tensor, present: Tensor | None = None) -> Tensor:
+        own = self.norm(sequence) if present is None else self.norm(sequence) * present
+        return sequence + self.mix(_with_neighbours(own, self.step)).relu()
+
+
+def _with_neighbours(sequence: Tensor, step: int) -> Tensor:
+    """Put beside each place of (..., places, width) those `step` before and after it."""
+    padded = functional.pad(sequence, (0, 0, step, step))
+    return torch.cat([padded[..., : -2 * step, :], sequence, padded[..., 2 * step :, :]], dim=-1)
+
+
+def _in_pairs(sequence: Tensor) -> Tensor:
+    """Halve the rate of (N, places, width), by joining each two places."""
+    return sequence.reshape(sequence.shape[0], -1, 2 * sequence.shape[2])
+
+
+class TrackNetwork(nn.Module):
+    """Maps a lead pair (N, 2, T) and beat marks (N, T/8) to logits (N, tracks, T/32)."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.filters = nn.Linear(3 * MARK_SAMPLES, 2 * _FILTERS, bias=False)
+        self.per_lead = _dense(2 * _FILTERS, _FILTERS)
+        self.to_half_frames = _dense(2 * (2 * _FILTERS + 1), _TRACK_WIDTH)
+        self.fine = _SequenceLayer(_TRACK_WIDTH, 1)
+        self.to_frames = nn.Linear(2 * _TRACK_WIDTH, _TRACK_WIDTH)
+        self.context = nn.Sequential(
+            *(_SequenceLayer(_TRACK_WIDTH, step) for step in (1, 2, 4, 8, 1))
+        )
+        self.head = nn.Sequential(nn.LayerNorm(_TRACK_WIDTH), nn.Linear(_TRACK_WIDTH, N_TRACKS))
+
+    def forward(self, leads: Tensor, marks: Tensor) -> Tensor:
+        """Return the logits of the tracks."""
+        steps = _with_neighbours(leads.reshape(leads.shape[0], 2, -1, MARK_SAMPLES), 1)
+        per_lead = self.per_lead(4 * self.filters(steps).abs())  # so polarity does not matter
+        first, second = per_lead.unbind(dim=1)
+        pooled = torch.cat([first + second, (first - second).abs(), 2 * marks[..., None]], dim=-1)
+        half_frames = self.fine(self.to_half_frames(_in_pairs(pooled)))
+        frames = self.context(self.to_frames(_in_pairs(half_frames)))
+        return self.head(frames).transpose(1, 2)
 
 
 def _dense(inputs: int, outputs: int) -> nn.Module:
@@ -124,9 +120,9 @@ class BeatNetwork(nn.Module):
         self.usualness = nn.Sequential(_dense(2 * 32 + 1, 32), nn.Linear(32, 1))
         self.per_lead = _dense(3 * _FILTERS + 3 * 9 + 3, 32)
         self.merge = nn.Linear(2 * 32 + 32 + n_scalars + N_WAVE_INPUTS + 2, _BEAT_WIDTH)
-        self.before_vote = nn.ModuleList(_SequenceLayer(step) for step in (1, 2))
+        self.before_vote = nn.ModuleList(_SequenceLayer(_BEAT_WIDTH, step) for step in (1, 2))
         self.vote = _dense(2 * _BEAT_WIDTH, _BEAT_WIDTH)
-        self.after_vote = nn.ModuleList(_SequenceLayer(step) for step in (4, 8, 1))
+        self.after_vote = nn.ModuleList(_SequenceLayer(_BEAT_WIDTH, step) for step in (4, 8, 1))
         self.head = nn.Sequential(
             nn.LayerNorm(_BEAT_WIDTH), nn.Linear(_BEAT_WIDTH, N_BEAT_CLASSES + N_ATRIAL_RHYTHMS)
         )
@@ -145,7 +141,6 @@ class BeatNetwork(nn.Module):
         votes, share = _votes_of_like_beats(waveforms[..., QRS_PART], usable, present)
 
         shapes = self.shape_filters(waveforms).abs()
-        shapes = functional.dropout(shapes, 2 * _DROPOUT, self.training)
         first = self.first_look(torch.cat([timing, waves, (shapes * lead_weights).sum(2)], dim=-1))
         usualness = self.usualness(torch.cat([first, votes @ first, share], dim=-1))
         log_usual = (-functional.softplus(-usualness) + _NEVER * (1 - present)).transpose(1, 2)
@@ -155,11 +150,13 @@ class BeatNetwork(nn.Module):
         usual_beat = _average_beat(overall, waveforms, usable)
         nearby_beat = _average_beat(nearby, waveforms, usable)
         like_beat = _average_beat(votes, waveforms, usable)
+        references = (usual_beat, nearby_beat, like_beat)
+        energy = waveforms.square() @ self.averages + 1e-4
         evidence = [
             shapes,
             self.change_filters(waveforms - nearby_beat).abs(),
-            *(self._compare(waveforms, other) for other in (usual_beat, nearby_beat, like_beat)),
-            self._log_energy(waveforms),
+            *(self._compare(waveforms, energy, other) for other in references),
+            energy.log() / 2 + 1.5,
         ]
         per_lead = self.per_lead(torch.cat(evidence, dim=-1))
         merged = [
@@ -184,9 +181,8 @@ class BeatNetwork(nn.Module):
             beats = layer(beats, present)
         return self.head(beats)
 
-    def _compare(self, own: Tensor, other: Tensor) -> Tensor:
+    def _compare(self, own: Tensor, own_energy: Tensor, other: Tensor) -> Tensor:
         """Per part: the correlation, the ratio of sizes and the relative size of the difference."""
-        own_energy = own.square() @ self.averages + 1e-4
         other_energy = other.square() @ self.averages + 1e-4
         product = (own * other) @ self.averages
         difference = (own_energy + other_energy - 2 * product).clamp(min=1e-4)
@@ -196,9 +192,6 @@ class BeatNetwork(nn.Module):
             (difference / other_energy).log() / 2 + 1,
         ]
         return torch.cat(measures, dim=-1)
-
-    def _log_energy(self, waveforms: Tensor) -> Tensor:
-        return (waveforms.square() @ self.averages + 1e-4).log() / 2 + 1.5
 
 
 def _votes_of_like_beats(qrs: Tensor, usable: Tensor, present: Tensor) -> tuple[Tensor, Tensor]:
@@ -243,10 +236,13 @@ class _Probabilities(nn.Module):
 def to_onnx(network: TrackNetwork | BeatNetwork) -> bytes:
     """Serialise a network for any number of recordings of any length."""
     if isinstance(network, TrackNetwork):
-        inputs = {"leads": torch.zeros(2, 1, 2, 256), "marks": torch.zeros(2, 1, 1, 32)}
+        inputs = {"leads": torch.zeros(3, 2, 640), "marks": torch.zeros(3, 80)}
         outputs = ["tracks"]
-        axes = {name: {0: "n", 3: f"{name}_length"} for name in inputs}
-        axes["tracks"] = {0: "n", 2: "frames"}
+        axes = {
+            "leads": {0: "n", 2: "samples"},
+            "marks": {0: "n", 1: "steps"},
+            "tracks": {0: "n", 2: "frames"},
+        }
     else:
         inputs = {
             "waveforms": torch.ones(3, 20, 2, T_PART.stop),

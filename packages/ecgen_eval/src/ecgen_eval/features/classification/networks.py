@@ -50,7 +50,7 @@ class BeatOdds(NamedTuple):
 
 def read_tracks(pair: LeadPair, beats: Beats, fs: float) -> Tracks:
     """Run the track network on a block."""
-    inputs = {"leads": pair.signal[:, None], "marks": beat_marks(pair, beats, fs)[:, None, None]}
+    inputs = {"leads": pair.signal, "marks": beat_marks(pair, beats, fs)}
     (probabilities,) = shipped_network("rhythm_tracks").run(None, inputs)
     tracks = Tracks(*probabilities.swapaxes(0, 1).astype(np.float16))
     tracks.ventricular[pair.is_flat] = 0
