@@ -72,7 +72,7 @@ def _missing_peaks(leads: np.ndarray, known: np.ndarray) -> np.ndarray:
         room = _LEAST_ROOM * _cycle_length(wave[part])
         peaks, _ = find_peaks(wave, distance=room, prominence=wave[part].std())
         for peak in peaks[(peaks >= part[0]) & (peaks <= part[-1])]:
-            if np.abs(peak - np.array(taken)).min(initial=np.inf) >= room:
+            if np.abs(peak - np.array([*taken, np.inf])).min() >= room:
                 taken.append(peak)
     return np.array(taken[len(known) :])
 
