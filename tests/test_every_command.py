@@ -62,6 +62,12 @@ def test_only_its_own_output_is_replaced_without_force(run, refused, record, lin
         assert "another job" in refused(line)
 
 
+def test_a_table_in_the_input_folder_is_listed_and_protected(run, refused, record):
+    Path("in/labels.csv").write_text("file,start,stop,label\na,0,10,usable\n")
+    assert "--force" in refused("biosqi score in -o in/labels.csv")
+    assert "describes the data set): in/labels.csv" in run("biosqi mask in -o m.npy").err
+
+
 def test_no_output_is_taken_for_a_recording(run, record):
     for k, line in enumerate(WRITERS):
         run(line.replace("out.", f"in/{k}."))

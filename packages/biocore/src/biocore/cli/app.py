@@ -18,7 +18,7 @@ import typer
 from biocore import __version__, progress
 from biocore.cli.groups import gather_groups, spread_groups
 from biocore.cli.options import Debug
-from biocore.cli.terminal import printable, progress_bars, tell
+from biocore.cli.terminal import held_notes, printable, progress_bars, release_notes, tell
 from biocore.errors import InputError, OptionalDependencyError, describe
 
 FAILED = 1
@@ -75,8 +75,10 @@ def guarded(command: Callable[..., None]) -> Callable[..., None]:
         except typer.Exit, typer.Abort, typer.BadParameter, BrokenPipeError:
             raise
         except Exception as error:
+            held_notes.clear()
             raise typer.Exit(_report(error)) from None
         finally:
+            release_notes()
             progress.on_first_compile = None
 
     # Typer takes a function's options from these two attributes.

@@ -12,7 +12,7 @@ from biocore import progress
 from biocore.cli.app import BAD_INPUT, BUG, FAILED, report_bug
 from biocore.cli.options import Running
 from biocore.cli.outputs import Output, claim_outputs
-from biocore.cli.terminal import tell
+from biocore.cli.terminal import held_notes, release_notes, tell
 from biocore.errors import InputError
 from biocore.io.discovery import survey
 from biocore.jobs.checkpoint import Checkpoint
@@ -36,7 +36,7 @@ def find_inputs(paths: Sequence[str], *, list_all: bool = False) -> list[File]:
 
 
 def tell_skipped(skipped: Mapping[str, str], list_all: bool = False) -> None:
-    """Print the files that were left out, in a line for each reason."""
+    """Note the files that were left out, in a line for each reason."""
     by_reason = defaultdict(list)
     for name, reason in skipped.items():
         by_reason[reason].append(readable(name))
@@ -44,7 +44,7 @@ def tell_skipped(skipped: Mapping[str, str], list_all: bool = False) -> None:
         shown = names if list_all else names[:_MOST_NAMES_FOR_A_REASON]
         n_more = len(names) - len(shown)
         more = f" and {n_more} more, which biosqi info lists" if n_more else ""
-        tell("note", f"left out ({reason}): {', '.join(shown)}{more}")
+        held_notes.append(f"left out ({reason}): {', '.join(shown)}{more}")
 
 
 @contextmanager
@@ -133,6 +133,7 @@ class _Tally:
 
     def report(self, outcome: Outcome) -> Outcome:
         tell_skipped(outcome.skipped, list_all=True)
+        release_notes()
         for note in outcome.notes:
             tell("warning", note)
         for message in outcome.failures.values():

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 
 _BAR_AFTER_SECONDS = 0.5
 
+# Notes that wait for the next line printed, so that a command that is refused prints only why.
+held_notes: list[str] = []
+
 
 def printable(text: object) -> str:
     r"""Return text with its control and direction characters spelt out.
@@ -26,12 +29,20 @@ def printable(text: object) -> str:
 
 def say(text: object = "") -> None:
     """Print a line of the result."""
+    release_notes()
     print(printable(text))
 
 
 def tell(kind: str, text: object) -> None:
     """Print a `note`, `warning` or `error` on standard error."""
+    release_notes()
     print(f"{kind}: {printable(text)}", file=sys.stderr)
+
+
+def release_notes() -> None:
+    """Print the `held_notes`."""
+    while held_notes:
+        print(f"note: {printable(held_notes.pop(0))}", file=sys.stderr)
 
 
 def show_table(table: pd.DataFrame, decimals: int = 1, most_rows: int = 60) -> None:
@@ -45,7 +56,7 @@ def show_table(table: pd.DataFrame, decimals: int = 1, most_rows: int = 60) -> N
     """
     columns = [_aligned(column, decimals) for _, column in table.head(most_rows).items()]
     for row in zip(*columns, strict=True):
-        print("  ".join(row).rstrip())
+        say("  ".join(row).rstrip())
     if len(table) > most_rows:
         print(f"... and {len(table) - most_rows} more rows")
 
