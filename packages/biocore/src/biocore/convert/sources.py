@@ -137,12 +137,13 @@ def _is_on_disk(source: Source) -> bool:
 
 
 def _array_contents(source: Source, options: ReadOptions) -> Contents:
-    array = source if isinstance(source, np.memmap) else as_samples(source)
-    if not array.ndim:
+    is_array_like = hasattr(source, "__array__") or isinstance(source, Sequence)
+    if not is_array_like or np.isscalar(source):
         raise InputError(
             "a recording must be a path, a Recording, an array, a Series or DataFrame, a "
             f"wfdb.Record or an MNE Raw; got {type(source).__name__}"
         )
+    array = source if isinstance(source, np.memmap) else as_samples(source)
     return array_contents(SignalArray(StoredArray.of(array)), options)
 
 

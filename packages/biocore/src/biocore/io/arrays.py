@@ -122,6 +122,8 @@ def _with_clock(contents: Contents, name: str, times: StoredArray) -> Contents:
 
 
 def _time_axis(shape: tuple[int, ...], channel_axis: int | None) -> int:
+    if not shape:
+        raise InputError("it is a single number, not an array of samples")
     if len(shape) > 2:
         raise InputError(
             f"its array of shape {shape} is a batch of records; ecgen_eval.load_ecg_npy reads those"

@@ -60,7 +60,7 @@ class Steps:
         if not len(times):
             return
         first_row = self._last_stamped_row + 1 - len(times)
-        steps = np.diff(times, prepend=self._recent[-1] if len(self._recent) else times[0])
+        steps = np.ediff1d(times, to_begin=times[0] - self._recent[-1] if len(self._recent) else 0)
         if self._longest_step == np.inf:
             self._learn(steps[1:_STEPS_TO_LEARN_FROM])
         self._refuse_backwards(steps, first_row)
@@ -68,6 +68,7 @@ class Steps:
         self.gap_rows += (first_row + gaps).tolist()
         self.gap_steps += steps[gaps].tolist()
         steps[gaps] = 0
+        self.resolution = max(self.resolution, steps.max() - self._mean_step)
         self._note_ticks(steps, first_row)
         self._recent = np.r_[self._recent, times[-_ROWS_REMEMBERED:]][-_ROWS_REMEMBERED:]
 
@@ -106,7 +107,7 @@ class Steps:
 
     def _refuse_backwards(self, steps: np.ndarray, first_row: int) -> None:
         """A small step back is only jitter."""
-        most_jitter = min(self._longest_step, np.abs(steps).max()) / 2
+        most_jitter = min(self._longest_step, max(steps.max(), -steps.min())) / 2
         if steps.min() < -most_jitter:
             row = first_row + int(np.argmax(steps < -most_jitter))
             raise BadRowError(row, f"the time column {self._name!r} runs backwards")
@@ -133,9 +134,7 @@ class Steps:
         gained = np.minimum(
             ahead[after] - highest_so_far[before], lowest_from_here[after] - ahead[before]
         )
-        is_gap = gained > 0.3 * self._mean_step
-        self.resolution = steps[long[~is_gap]].max(initial=self.resolution)
-        return long[is_gap]
+        return long[gained > 0.3 * self._mean_step]
 
     def _note_ticks(self, steps: np.ndarray, first_row: int) -> None:
         moves = steps > 0

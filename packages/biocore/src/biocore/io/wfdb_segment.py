@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import wfdb
 
-from biocore.errors import InputError
+from biocore.errors import InputError, require
 from biocore.io.limits import check_expansion
 from biocore.io.wfdb_header import NO_FILE, HeaderText
 from biocore.units import with_micro_sign
@@ -81,7 +81,7 @@ class Segment:
     def _load_if_short(self, text: HeaderText) -> Any:
         n_values = len(text.lines) * (text.n_frames or 0)
         if 0 < n_values <= _MOST_VALUES_READ_AT_ONCE and not text.has_segments:
-            with suppress(ValueError, OSError):  # `_count_frames` says more plainly what is wrong
+            with suppress(ValueError, OSError, ImportError):  # `_count_frames` says it plainly
                 return wfdb.read_record(self._path, layout="expanded")
         return None
 
@@ -97,6 +97,7 @@ class Segment:
                 raise InputError(f"its signal file {name} is missing")
             size = (self._folder / name).stat().st_size - (line.byte_offset or 0)
             if line.format not in _BITS_PER_SAMPLE:  # FLAC
+                require("soundfile", "reading WFDB records in FLAC")
                 if not declared:
                     raise InputError(f"{name} is compressed, and the header gives no length")
                 check_expansion(2 * frame_sizes[name] * declared, size)

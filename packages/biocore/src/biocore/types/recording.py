@@ -51,13 +51,16 @@ def as_samples(data: Any) -> np.ndarray:
     if hasattr(data, "detach"):  # a tensor, perhaps with gradients or in a type that NumPy lacks
         data = data.detach().cpu().double().numpy()
     try:
+        is_list_of_rows = isinstance(data, list | tuple) and data and np.ndim(data[0])
+        if is_list_of_rows and any(hasattr(row, "shape") for row in data):  # each may be masked
+            return np.array(list(map(as_samples, data)))
         if np.iscomplexobj(data):
             raise TypeError("they are complex")
-        if isinstance(data, list | tuple) and data and np.ma.isMaskedArray(data[0]):
-            data = np.ma.stack(data)
         if np.ma.isMaskedArray(data):
             return data.astype(np.float64).filled(np.nan)
         return np.asarray(data, dtype=np.float64)
+    except InputError:
+        raise
     except (TypeError, ValueError) as error:
         raise InputError(f"the samples must be an array of real numbers: {error}") from error
 
@@ -233,6 +236,10 @@ def _samples_and_names(data: Any) -> tuple[np.ndarray, tuple[str | None, ...]]:
     labels = []
     if hasattr(data, "iloc"):
         labels = list(data.columns) if data.ndim == 2 else [data.name]
+        if any(dtype.kind in "Mm" for dtype in np.ravel(data.dtypes)):
+            raise InputError(
+                "a column of times is no channel; as_recordings takes the rate from it"
+            )
         data = data.to_numpy(na_value=np.nan).T
     samples = np.atleast_2d(as_samples(data))
     if samples.ndim > 2 or not len(samples):

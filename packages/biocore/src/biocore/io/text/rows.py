@@ -7,13 +7,13 @@ from functools import partial
 from itertools import islice
 
 import numpy as np
+import pandas as pd
 
 from biocore.errors import InputError
 from biocore.io.table import Chunk
 from biocore.io.text.dialect import MISSING
 from biocore.io.text.layout import Layout
-from biocore.io.text.numbers import parse_numbers
-from biocore.io.text.source import TextSource, decode
+from biocore.io.text.source import LONGEST_LINE, TextSource, decode
 from biocore.parallel import thread_map
 
 
@@ -36,19 +36,11 @@ def line_of_row(source: TextSource, layout: Layout, row: int) -> int:
 
 
 def _parse(layout: Layout, block: bytes) -> Chunk:
-    if all(layout.numeric):
-        columns = parse_numbers(block, layout.dialect, len(layout.numeric))
-        if columns is not None:
-            return list(columns)
-    return _parse_any_cells(layout, block.replace("\N{MINUS SIGN}".encode(), b"-"))
-
-
-def _parse_any_cells(layout: Layout, block: bytes) -> Chunk:
-    import pandas as pd
-
+    if not block.isascii():
+        block = decode(block).encode()
     width = len(layout.numeric)
     dialect = layout.dialect
-    first_line = decode(re.split(rb"[\r\n]", block, maxsplit=1)[0]).strip(" ")
+    first_line = decode(re.split(rb"[\r\n]", block[:LONGEST_LINE], maxsplit=1)[0]).strip(" ")
     # pandas would silently cut a first row that is too long.
     n_cells = max(width + layout.spare_columns, len(re.split(dialect.pattern, first_line)))
     text_columns = [i for i in range(width) if not layout.numeric[i]]
@@ -68,7 +60,6 @@ def _parse_any_cells(layout: Layout, block: bytes) -> Chunk:
             skipinitialspace=b" " in block,  # it costs half as much again
             skip_blank_lines=not layout.blank_is_missing,
             comment=layout.comment,
-            encoding_errors="replace",
             low_memory=False,
         )
     except pd.errors.ParserError:

@@ -68,7 +68,7 @@ class TextSource:
             rest = file.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8)
             while more := file.read(_BYTES_PER_BLOCK):
                 if isinstance(file, gzip.GzipFile):
-                    check_expansion(file.tell(), self.path.stat().st_size)
+                    check_expansion(file.tell(), file.fileobj.tell())  # type: ignore[union-attr]
                 end = more.rfind(b"\n") + 1 or more.rfind(b"\r", 0, -1) + 1
                 if end:
                     yield b"".join([rest, memoryview(more)[:end]])

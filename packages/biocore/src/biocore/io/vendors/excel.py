@@ -14,6 +14,8 @@ from biocore.io.text.reader import open_text
 from biocore.io.text.source import TextSource
 from biocore.io.vendors.notes import library_notes
 
+_MOST_ROWS_OF_NOTES = 50
+
 
 def open_file(path: Path, options: ReadOptions) -> Contents:
     """Describe the sheet that `options.key` names, or else the one that holds a waveform."""
@@ -32,8 +34,11 @@ def open_file(path: Path, options: ReadOptions) -> Contents:
             raise InputError(f"it has no sheet {options.key!r}; it has {names}")
         texts = {sheet.title: _as_text(sheet, path) for sheet in sheets}
 
+    long_texts = {
+        title: text for title, text in texts.items() if text.count("\n") > _MOST_ROWS_OF_NOTES
+    }
     tables = {}
-    for title, text in texts.items():
+    for title, text in (long_texts or texts).items():
         with suppress(NoWaveformError):
             if text.strip():
                 tables[title] = open_text(TextSource.from_text(path, text), options)

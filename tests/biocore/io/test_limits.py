@@ -1,12 +1,12 @@
 """Damaged files that would fill the memory, run code or reach the network are refused."""
 
 import gzip
+import shutil
 import sys
 import zipfile
 from pathlib import Path
 
 import edfio
-import h5py
 import numpy as np
 import pytest
 
@@ -38,8 +38,10 @@ def write_absurd_files():
     ):
         for _ in range(300):
             member.write(bytes(1 << 20))
-    with h5py.File("sparse.h5", "w") as file:
-        file.create_dataset("data", (10**11,), "f4", chunks=(1000,))
+    for name in ("bomb.xlsx", "bomb.zip"):
+        shutil.copy("bomb.npz", name)
+    with zipfile.ZipFile("bomb.zip", "a") as archive:
+        archive.writestr("BVP.csv", "1600000000\n64\n0\n")
     Path("jump.csv").write_text(
         "time (s),ecg\n" + "".join(f"{i / 100 + 1e9 * (i > 200)},{i % 7}\n" for i in range(400))
     )
@@ -52,7 +54,8 @@ def write_absurd_files():
         "bomb.csv.gz": "limit",
         "line.csv.gz": "limit",
         "bomb.npz": "limit",
-        "sparse.h5": "limit",
+        "bomb.xlsx": "limit",
+        "bomb.zip": "limit",
         "jump.csv": "limit",
         "entities.xml": "entities",
     }
@@ -74,6 +77,14 @@ for name in {list(causes)}:
         assert name in message
         assert cause in message
         assert "MemoryError" not in message
+
+
+def test_a_sparse_hdf5_array_is_refused():
+    h5py = pytest.importorskip("h5py")
+    with h5py.File("sparse.h5", "w") as file:
+        file.create_dataset("data", (10**11,), "f4", chunks=(1000,))
+    with pytest.raises(ValueError, match=r"sparse\.h5.*limit"):
+        read_recording("sparse.h5", sample_rate=100)
 
 
 class Trap:

@@ -2,6 +2,7 @@ import dataclasses
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import biocore
@@ -99,3 +100,33 @@ def test_voltage_spellings():
         None,
         None,
     ]
+
+
+def test_each_channel_has_the_type_of_its_name_unless_one_is_given():
+    assert Recording([1], 360, ["MLII"]).signal_type == "ecg"
+    mixed = Recording(np.zeros((3, 4)), 125, ["II", "PLETH", "x"])
+    assert (mixed.signal_type, mixed.channel_types) == ("generic", ("ecg", "ppg", "generic"))
+    assert (
+        Recording(mixed.data, 125, mixed.channel_names, "generic").channel_types == ("generic",) * 3
+    )
+
+
+def test_a_copy_keeps_its_channels_types():
+    mixed = Recording(np.zeros((2, 4)), 125, ["II", "PLETH"])
+    assert dataclasses.replace(mixed, data=np.ones((2, 9))).channel_types == ("ecg", "ppg")
+    assert dataclasses.replace(mixed, signal_type="eeg").channel_types == ("eeg", "eeg")
+    one = dataclasses.replace(mixed, data=mixed.data[1], channel_names=["PLETH"], units=())
+    assert one.signal_type == "ppg"
+
+
+def test_masked_elements_are_missing():
+    masked = np.ma.masked_equal([1, 0, 3], 0)
+    np.testing.assert_equal(Recording(masked, 1).data, [[1, np.nan, 3]])
+    np.testing.assert_equal(Recording([[4, 5, 6], masked], 1).data[1], [1, np.nan, 3])
+
+
+def test_a_dataframe_gives_a_channel_per_column():
+    frame = pd.DataFrame({"II": [1, 2, 3], "PLETH": pd.array([4, None, 6], "Int64")})
+    recording = Recording(frame, 125)
+    assert recording.channel_names == ("II", "PLETH")
+    np.testing.assert_equal(recording.data, [[1, 2, 3], [4, np.nan, 6]])

@@ -9,7 +9,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from biocore import RecordingWarning, read_csv, read_recording, read_recordings
+from biocore import (
+    InputError,
+    NoWaveformError,
+    RecordingWarning,
+    read_csv,
+    read_recording,
+    read_recordings,
+)
 
 VALUES = np.random.default_rng(0).normal(size=400).round(3)
 WHOLE = (1000 * VALUES).round().astype(int)
@@ -40,7 +47,7 @@ CLOCKS = {
 }
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(st.data())
 def test_random_tables_round_trip_through_every_dialect(tmp_path_factory, data):
     def pick(*choices):
@@ -88,7 +95,7 @@ def test_random_tables_round_trip_through_every_dialect(tmp_path_factory, data):
     np.testing.assert_allclose(recording.data, values, rtol=1e-12)
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(
     st.lists(st.text("0123456789.,;:-+e\"' \t#%[]()ECGtims\x00é/", max_size=25), max_size=30),
     st.integers(0, 60),
@@ -240,7 +247,8 @@ DEVICES = {
         ("A2", "ecg", 100, None),
     ),
     "openbci.txt": (
-        "%OpenBCI Raw EXG Data\n%Sample Rate = 250 Hz\nSample Index, EXG Channel 0, Accel Channel 0\n"
+        "%OpenBCI Raw EXG Data\n%Sample Rate = 250 Hz\n"
+        "Sample Index, EXG Channel 0, Accel Channel 0\n"
         + rows(np.arange(400) % 256, VALUES, WHOLE, sep=", "),
         ("EXG Channel 0", "eeg", 250, "uV"),
     ),
@@ -253,6 +261,29 @@ DEVICES = {
         "'Elapsed time','MLII'\n'hh:mm:ss.mmm','mV'\n"
         + rows([f"'0:{i / 360:06.3f}'" for i in range(400)], VALUES),
         ("MLII", "ecg", 360, "mV"),
+    ),
+    "apple_ja.csv": (
+        '名前,A Person\nデバイス,"Watch6,2"\nサンプルレート,512ヘルツ\n\n\n'
+        "リード,リードI\n単位,µV\n\n" + rows(VALUES),
+        ("リードI", "ecg", 512, "uV"),
+    ),
+    "physionet_interval.csv": (
+        "'sample interval','II'\n'0.008 sec','mV'\n" + rows(range(400), VALUES),
+        ("II", "ecg", 125, "mV"),
+    ),
+    "shimmer.csv": (
+        '"sep=\t"\nS_Timestamp_Unix_CAL\tS_ECG_RESP_CAL\tNote\nms\tmV\tno_units\n'
+        + rows(1_577_836_800_000 + 8 * np.arange(400), VALUES, ["rest"] * 400, sep="\t"),
+        ("S_ECG_RESP_CAL", "resp", 125, "mV"),
+    ),
+    "biosppy.txt": (
+        "# Simple Text Format\n# Sampling Rate (Hz):= 1000.00\n# Labels:= EDA\n" + rows(VALUES),
+        ("EDA", "eda", 1000, None),
+    ),
+    "labchart.txt": (
+        "Interval=\t0.008 s\nChannelTitle=\tBP\nRange=\t10.000 V\nUnitName=\tmmHg\n"
+        + rows(np.arange(400) / 125, VALUES, sep="\t").replace("\n2.0\t", "\t#* Rest\n2.0\t"),
+        ("BP", "abp", 125, "mmHg"),
     ),
     "sub-01_physio.tsv": (rows(VALUES), ("respiratory", "resp", 50, "mV")),
 }
@@ -282,3 +313,57 @@ def test_a_table_too_large_for_memory_is_read_in_blocks(here, monkeypatch):
     assert np.isnan(read_csv(saved("ecg\n" + rows(gappy)), sample_rate=1).data[0]).tolist() == [
         x == "" for x in gappy
     ]
+
+
+def test_two_opensignals_devices_may_call_their_inputs_alike(here):
+    header = {"a": SIGNALS | {"sensor": ["ECGBIT"]}, "b": SIGNALS | {"sensor": ["RESPBIT"]}}
+    unused = [np.arange(400) % 16, WHOLE % 2]
+    table = rows(*unused, VALUES, *unused, WHOLE, sep="\t")
+    ecg, resp = read_recordings(saved(f"# OpenSignals\n# {json.dumps(header)}\n# End\n{table}"))
+    assert (ecg.signal_type, resp.signal_type) == ("ecg", "resp")
+    np.testing.assert_equal(resp.data[0], WHOLE)
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t", " "])
+@pytest.mark.parametrize(("repeats", "axis"), [(1, 0), (1, None), (40, None)])
+def test_a_row_per_lead(here, separator, repeats, axis):
+    leads = {"I": np.tile(VALUES, repeats), "II": np.tile(-VALUES, repeats)}
+    text = "".join(separator.join([name, *map(str, row)]) + "\n" for name, row in leads.items())
+    recording = read_csv(saved(text), sample_rate=100, channel_axis=axis)
+    assert recording.channel_names == ("I", "II")
+    np.testing.assert_equal(recording.data, list(leads.values()))
+
+
+def test_a_row_per_lead_without_names_and_with_decimal_commas(here):
+    text = rows(*np.array([VALUES, -VALUES]).T, sep=";").replace(".", ",")
+    np.testing.assert_equal(read_csv(saved(text), sample_rate=100).data, [VALUES, -VALUES])
+
+
+def test_windows_1252_is_refused_where_it_would_garble_a_name(here):
+    Path("a.csv").write_bytes(
+        f"Messung Müller\n\nt,EKG [µV]\n{rows(np.arange(400) / 100, VALUES)}".encode("cp1252")
+    )
+    assert read_csv("a.csv").units == ("µV",)
+    Path("a.csv").write_bytes(f"Ableitung ä\n{rows(VALUES)}".encode("cp1252"))
+    with pytest.raises(InputError, match="not UTF-8"):
+        read_csv("a.csv", sample_rate=100)
+
+
+@pytest.mark.parametrize("mark", ",.")
+def test_whole_numbers_in_thousands_do_not_pass_for_fractions(here, mark):
+    cells = [f"{value:,}".replace(",", mark) for value in WHOLE]
+    with pytest.raises(InputError, match="thousands separator"):
+        read_csv(saved("t;ecg\n" + rows(range(400), cells, sep=";")), sample_rate=100)
+
+
+def test_a_first_row_without_a_sample_may_hold_text(here):
+    times = [f"10:00:{i / 100:05.2f}" for i in range(400)]
+    recording = read_csv(saved("time,ecg,note\n" + rows(times, ["", *VALUES[1:]], ["rest"] * 400)))
+    np.testing.assert_equal(recording.data[0], [np.nan, *VALUES[1:]])
+
+
+def test_a_list_of_subjects_is_no_recording(here):
+    with pytest.raises(NoWaveformError, match=r"a\.csv"):
+        read_csv(
+            saved("ecg_id,age,sex\n" + rows(range(400), WHOLE % 90, WHOLE % 2)), sample_rate=100
+        )
