@@ -4,78 +4,67 @@ from functools import partial
 
 import neurokit2 as nk
 import numpy as np
-from tools import against, signal, timed
+from clocks import Row, against, timed
+from inputs import signal
 
 import biosqi
 from biosqi.outputs.annotations import write_annotations
 from biosqi.outputs.report import write_report
 
+# Kind, seconds, rate, channels, and whether it is damaged.
+CASES = [
+    ("ecg", 3600, 360, 2, False),
+    ("ecg", 3600, 360, 2, True),
+    ("ecg", 600, 2000, 12, False),
+    ("ppg", 3600, 25, 2, False),
+    ("ppg", 3600, 125, 2, True),
+    ("resp", 28800, 25, 1, True),
+    ("eeg", 600, 256, 64, False),
+    ("eeg", 600, 256, 256, False),
+    ("generic", 3600, 100, 3, False),
+]
 
-def recording(kind, seconds, rate, channels=1, noisy=False):
-    return biosqi.Recording(signal(kind, seconds, rate, channels, noisy), rate, signal_type=kind)
+
+def recording(kind, seconds, rate, channels=1, damaged=False):
+    return biosqi.Recording(signal(kind, seconds, rate, channels, damaged), rate, signal_type=kind)
+
+
+def mask_of(data):
+    return biosqi.analyze(data).sample_mask()
+
+
+def neurokit(windows):
+    for window in windows:
+        nk.ecg_quality(nk.ecg_clean(window, 360), sampling_rate=360, method="zhao2018")
 
 
 def scoring():
-    def zhao(windows):
-        return [
-            nk.ecg_quality(nk.ecg_clean(x, 360), sampling_rate=360, method="zhao2018")
-            for x in windows
-        ]
-
     holter = recording("ecg", 1800, 360, 2)
     windows = holter.data[0, : 20 * 3600].reshape(20, -1)
-    yield against(
-        "ecg, 30 min x 2 at 360 Hz",
-        partial(biosqi.analyze, holter),
-        "NeuroKit2",
-        partial(zhao, windows),
-        720 / 20,
-    )
-    yield against(
-        "ecg, one window",
-        partial(biosqi.analyze, recording("ecg", 10, 360)),
-        "NeuroKit2",
-        partial(zhao, windows[:1]),
-    )
-    for case in [
-        ("ecg", 3600, 360, 2, False),
-        ("ecg", 3600, 360, 2, True),
-        ("ecg", 3600, 125, 1, False),
-        ("ecg", 600, 2000, 12, False),
-        ("ppg", 3600, 25, 2, False),
-        ("ppg", 3600, 125, 2, True),
-        ("resp", 28800, 25, 1, True),
-        ("eeg", 600, 256, 64, False),
-        ("eeg", 600, 1000, 64, True),
-        ("generic", 3600, 100, 3, False),
-    ]:
-        data = recording(*case)
-        seconds, rows = (
-            timed(partial(biosqi.analyze, data)),
-            biosqi.analyze(data).channel_scores.size,
-        )
-        name = "{}, {} s at {} Hz x {}".format(*case) + ", damaged" * case[4]
-        yield (
-            name,
-            seconds,
-            f"{1e6 * seconds / rows:.0f} us per window, {1e9 * seconds / data.data.size:.0f} ns per sample",
-        )
+    peer = partial(neurokit, windows)
+    yield against("ecg, 30 min x 2", partial(mask_of, holter), "NeuroKit2", peer, 720 / 20)
+    one_window = partial(mask_of, recording("ecg", 10, 360))
+    yield against("ecg, one window", one_window, "NeuroKit2", partial(neurokit, windows[:1]))
+
+    for kind, seconds, rate, channels, damaged in CASES:
+        data = recording(kind, seconds, rate, channels, damaged)
+        case = f"{kind}, {seconds} s at {rate} Hz x {channels}{', damaged' if damaged else ''}"
+        taken = timed(partial(mask_of, data))
+        yield Row(case, taken, f"{1e9 * taken / data.data.size:.0f} ns per sample")
 
     def live():
         stream = biosqi.QualityStream(360, "ecg")
-        return [stream.push(chunk) for chunk in np.split(holter.data[0, :21600], 600)]
+        for chunk in np.split(holter.data[0, : 60 * 360], 600):
+            stream.push(chunk)
+            stream.take_mask()
 
-    yield "stream, 1 min in chunks of 0.1 s", timed(live), ""
+    yield Row("stream, 1 min in chunks of 0.1 s", timed(live))
 
 
 def outputs():
-    day = recording("ecg", 86400, 125, 2, noisy=True)
+    day = recording("ecg", 86400, 125, 2, damaged=True)
     result = biosqi.analyze(day)
-    rows = (
-        result.to_frame(indicators=True).dropna(axis=1, how="all").fillna({"cause": ""}).fillna(0)
-    )
-    names = list(rows)[list(rows).index("vetoed") + 1 :]
-    for name, work in {
+    cases = {
         "sample_mask": result.sample_mask,
         "segments": result.segments,
         "best_channel": result.best_channel,
@@ -83,13 +72,11 @@ def outputs():
         "to_frame": result.to_frame,
         "100 window objects": lambda: result.windows[:100],
         "plot": result.plot,
-        "save_results": lambda: biosqi.save_results(result, "r.json"),
-        "load_results": lambda: biosqi.load_results("r.json"),
-        **{
-            f"{form} annotations": partial(write_annotations, [result], "a.out", form)
-            for form in ("wfdb", "edf", "mne")
-        },
-        "report": lambda: write_report([[(day, result)]], "r.html"),
-        "fit_fusion_model": lambda: biosqi.fit_fusion_model(rows[names], rows.usable, names),
-    }.items():
-        yield f"24 h x 2, damaged: {name}", timed(work), ""
+        "save_results": partial(biosqi.save_results, result, "r.json"),
+        "load_results": partial(biosqi.load_results, "r.json"),
+        "report": partial(write_report, [[(day, result)]], "r.html"),
+    }
+    for form in ("wfdb", "edf", "mne"):
+        cases[f"{form} annotations"] = partial(write_annotations, [result], "a.out", form)
+    for name, work in cases.items():
+        yield Row(f"24 h x 2, damaged: {name}", timed(work))

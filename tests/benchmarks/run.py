@@ -1,7 +1,7 @@
 """Time every feature: python tests/benchmarks/run.py [SECTION ...]
 
-Inputs are simulated with seeds that no model or threshold has seen. Run it on an idle machine. Each row gives our
-time and, where a peer does the same job, how many times sooner we finish.
+Run it on an idle machine. Each row gives our time and, where a peer does the same job, how many
+times sooner we finish.
 """
 
 import sys
@@ -18,6 +18,8 @@ SECTIONS = {
     "quality": quality.scoring,
     "outputs": quality.outputs,
     "features": features.extraction,
+    "rhythms": features.rhythms,
+    "comparisons": features.comparisons,
     "readers": readers.reading,
     "commands": commands.small,
     "first-run": commands.first_run,
@@ -28,7 +30,8 @@ SECTIONS = {
 
 
 def main():
-    if unknown := set(sys.argv[1:]) - set(SECTIONS):
+    unknown = set(sys.argv[1:]) - set(SECTIONS)
+    if unknown:
         sys.exit(f"no section {unknown.pop()!r}; the sections are {', '.join(SECTIONS)}")
     warnings.simplefilter("ignore")
     for name in sys.argv[1:] or SECTIONS:
