@@ -151,7 +151,7 @@ def _split_off_last_field(stamps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     tail = np.strings.slice(stamps, field_start, None)
     suffix = np.strings.lstrip(tail, b"0123456789.,:")
     field_length = np.strings.str_len(tail) - np.strings.str_len(suffix)
-    field = np.strings.slice(tail, 0, field_length)
+    field: np.ndarray = np.strings.slice(tail, 0, field_length)
 
     characters = field.view(np.uint8)
     characters[(characters == ord(",")) | (characters == ord(":"))] = ord(".")  # decimal marks

@@ -68,7 +68,7 @@ class Steps:
         self.gap_rows += (first_row + gaps).tolist()
         self.gap_steps += steps[gaps].tolist()
         steps[gaps] = 0
-        self.resolution = max(self.resolution, steps.max() - self._mean_step)
+        self.resolution = max(self.resolution, 2 * (steps.max() - self._mean_step))
         self._note_ticks(steps, first_row)
         self._recent = np.r_[self._recent, times[-_ROWS_REMEMBERED:]][-_ROWS_REMEMBERED:]
 

@@ -57,7 +57,7 @@ def as_samples(data: Any) -> np.ndarray:
         if np.iscomplexobj(data):
             raise TypeError("they are complex")
         if np.ma.isMaskedArray(data):
-            return data.astype(np.float64).filled(np.nan)
+            return np.ma.filled(data.astype(np.float64), np.nan)
         return np.asarray(data, dtype=np.float64)
     except InputError:
         raise
