@@ -47,7 +47,7 @@ def medians(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
         steps = np.arange(n_rows[records].max())
         padded = values.take(offsets[records, None] + steps, axis=0, mode="clip")
         padded[steps >= n_rows[records, None]] = np.nan
-        result[records] = _middle(np.moveaxis(padded, 1, -1))
+        result[records] = median_of_rows(np.moveaxis(padded, 1, -1))
     return result
 
 
@@ -56,8 +56,8 @@ def median_over_leads(values: np.ndarray) -> np.ndarray:
     return medians(values, np.array([0, len(values)]))[0]
 
 
-def _middle(padded: np.ndarray) -> np.ndarray:
-    """The median along the last axis."""
+def median_of_rows(padded: np.ndarray) -> np.ndarray:
+    """Return the median along the last axis, which may be left sorted."""
     ranked = np.ascontiguousarray(padded).reshape(-1, padded.shape[-1])
     ranked.sort()  # NaN goes last
     n_known = ranked.shape[1] - np.isnan(ranked).sum(axis=1)

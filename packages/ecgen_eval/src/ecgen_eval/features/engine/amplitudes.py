@@ -5,19 +5,35 @@ by a straight line from one beat's PR baseline to the next, and the slow waves a
 20 ms, which cancels noise and mains.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from biocore.compiled import kernel
 from ecgen_eval.features.beats import P_OFF, P_ON, QRS_OFF, QRS_ON, T_OFF, Beats
+from ecgen_eval.features.per_recording import median_of_rows
 
-N_MEASURES = 9
+N_MEASURES = 8
 # The last axis of the amplitudes: mV, and mV x s for the areas.
-P, Q, R, S, ST, T, P_AREA, QRS_AREA, T_AREA = range(N_MEASURES)
+P, Q, R, S, ST, T, P_AREA, T_AREA = range(N_MEASURES)
 BASELINE_SECONDS = (-0.04, -0.01)  # from the QRS onset
+PLAUSIBLE_QRS_MV = (0.03, 15.0)  # the height in the lead where it is largest
 _ST_SECONDS = 0.08  # after the QRS offset
 _HALF_AVERAGE_SECONDS = 0.01
 _LONGEST_LINE_SECONDS = 2.5
 _LEAST_R_SHARE = 0.03  # of the QRS's height; less is noise on a QS complex
+
+
+class _Baseline(NamedTuple):
+    """A straight line per beat and lead, through the middle of the beat's PR segment."""
+
+    origins: np.ndarray  # (beats,), samples
+    levels: np.ndarray  # (beats, leads)
+    slopes: np.ndarray  # (beats, leads), per sample
+
+    def at(self, samples: np.ndarray) -> np.ndarray:
+        """Return the level at one sample of each beat."""
+        return self.levels + self.slopes * (samples - self.origins)[:, None]
 
 
 def measure_amplitudes(signal: np.ndarray, beats: Beats, fs: float) -> np.ndarray:
@@ -30,47 +46,36 @@ def measure_amplitudes(signal: np.ndarray, beats: Beats, fs: float) -> np.ndarra
     if np.isnan(beats.points[QRS_ON]).all():
         return amplitudes
     signal = np.require(signal, np.float64, ["C", "W"])
-    points = beats.points
-    marks = np.array(
-        [
-            points[P_ON],
-            points[P_OFF],
-            points[QRS_ON],
-            points[QRS_OFF],
-            points[QRS_OFF] + _ST_SECONDS * fs,
-            _t_wave_ends(beats, fs),
-        ]
-    )
-    is_inside = (marks >= 0) & (marks < signal.shape[2] - 0.5)
-    marks = np.where(is_inside, np.rint(marks), -1).astype(np.int64)
-    p_on, p_off, qrs_on, qrs_off, st, t_end = marks
     record = beats.record
-    origins, levels = _baselines(signal, record, qrs_on, fs)
-    levels[~beats.usable_leads] = np.nan
-    slopes_before, slopes_after = _wander(beats, origins, levels, fs)
-
-    def read(starts: np.ndarray, stops: np.ndarray, half: int, slopes: np.ndarray) -> np.ndarray:
-        at_start = levels + slopes * (starts - origins)[:, None]
-        waves = np.full((5, *levels.shape), np.nan)
-        _read_waves(signal, record, starts, stops, half, at_start, slopes, waves)
-        return waves
-
     half = max(1, round(_HALF_AVERAGE_SECONDS * fs))
-    lowest, highest, total, _, _ = read(
-        p_on, np.where(p_on < p_off, p_off, -1), half, slopes_before
-    )
-    amplitudes[:, :, P] = np.where(highest >= -lowest, highest, lowest)
-    amplitudes[:, :, P_AREA] = total / fs
-    qrs_off = np.where(qrs_on < qrs_off, qrs_off, -1)
-    _, highest, total, q_depth, s_depth = read(qrs_on, qrs_off, 0, slopes_after)
-    amplitudes[:, :, Q] = q_depth
-    amplitudes[:, :, R] = np.maximum(highest, 0)
-    amplitudes[:, :, S] = s_depth
-    amplitudes[:, :, QRS_AREA] = total / fs
-    amplitudes[:, :, ST] = read(st, st, half, slopes_after)[0]
-    lowest, highest, total, _, _ = read(st, np.where(st < t_end, t_end, -1), half, slopes_after)
-    amplitudes[:, :, T] = np.where(highest >= -lowest, highest, lowest)
-    amplitudes[:, :, T_AREA] = total / fs
+
+    def samples(positions: np.ndarray) -> np.ndarray:
+        """Whole samples; -1 for what is unknown or outside the signal."""
+        is_inside = (positions >= 0) & (positions < signal.shape[2] - 0.5)
+        return np.where(is_inside, np.rint(positions), -1).astype(np.int64)
+
+    def slow_wave(starts: np.ndarray, stops: np.ndarray, line: _Baseline) -> np.ndarray:
+        """The signed extreme and the area, as (2, beats, leads)."""
+        firsts = np.maximum(starts, half)
+        lasts = np.where(starts >= 0, np.minimum(stops, signal.shape[2] - 1 - half), -1)
+        extremes, totals = np.full((2, *line.levels.shape), np.nan)
+        _read_slow_waves(
+            signal, record, firsts, lasts, half, line.at(firsts), line.slopes, extremes, totals
+        )
+        return np.array([extremes, totals / fs])
+
+    points = beats.points
+    qrs_onsets = samples(points[QRS_ON])
+    st_points = samples(points[QRS_OFF] + _ST_SECONDS * fs)
+    before, after = _baselines(signal, beats, qrs_onsets, fs)
+    p_wave = slow_wave(samples(points[P_ON]), samples(points[P_OFF]), before)
+    amplitudes[:, :, P], amplitudes[:, :, P_AREA] = p_wave
+    amplitudes[:, :, ST], _ = slow_wave(st_points, st_points, after)
+    t_wave = slow_wave(st_points, samples(_t_wave_ends(beats, fs)), after)
+    amplitudes[:, :, T], amplitudes[:, :, T_AREA] = t_wave
+    qrs_offsets = samples(points[QRS_OFF])
+    levels = after.at(qrs_onsets)
+    _read_complexes(signal, record, qrs_onsets, qrs_offsets, levels, after.slopes, amplitudes)
     return amplitudes
 
 
@@ -91,87 +96,94 @@ def _t_wave_ends(beats: Beats, fs: float) -> np.ndarray:
 
 
 def _baselines(
-    signal: np.ndarray, record: np.ndarray, qrs_onsets: np.ndarray, fs: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """The middle of each beat's PR segment in samples, and its level in each lead."""
+    signal: np.ndarray, beats: Beats, qrs_onsets: np.ndarray, fs: float
+) -> tuple[_Baseline, _Baseline]:
+    """The baseline before and after each QRS. Where one has no slope, the other's stands in."""
     first, last = (round(seconds * fs) for seconds in BASELINE_SECONDS)
     starts = qrs_onsets + first
-    width = min(last - first + 1, signal.shape[2])
-    windows = np.lib.stride_tricks.sliding_window_view(signal, width, axis=2)
-    segments = windows[record, :, starts.clip(0, windows.shape[2] - 1)]
-    levels = np.median(segments, axis=2, overwrite_input=True)
-    levels[starts < 0] = np.nan
-    return qrs_onsets + (first + last) / 2, levels
+    windows = np.lib.stride_tricks.sliding_window_view(signal, last - first + 1, axis=2)
+    levels = median_of_rows(windows[beats.record, :, starts.clip(0, windows.shape[2] - 1)])
+    levels[(starts < 0)[:, None] | ~beats.usable_leads] = np.nan
+    origins = qrs_onsets + (first + last) / 2
 
-
-def _wander(
-    beats: Beats, origins: np.ndarray, levels: np.ndarray, fs: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """The baseline's slope per sample before and after each beat; each stands in for the other."""
     runs = np.diff(origins)
     is_joined = beats.unbroken[:-1] & (runs > 0) & (runs < _LONGEST_LINE_SECONDS * fs)
     slopes = np.full((len(levels) + 1, levels.shape[1]), np.nan)
     slopes[1:-1] = np.diff(levels, axis=0) / np.where(is_joined, runs, np.nan)[:, None]
-    before = slopes[:-1]
-    after = np.where(np.isnan(slopes[1:]), before, slopes[1:])
+    after = np.where(np.isnan(slopes[1:]), slopes[:-1], slopes[1:])
     after[np.isnan(after)] = 0
-    return np.where(np.isnan(before), after, before), after
+    before = np.where(np.isnan(slopes[:-1]), after, slopes[:-1])
+    return _Baseline(origins, levels, before), _Baseline(origins, levels, after)
 
 
 @kernel
-def _read_waves(
+def _read_slow_waves(
     signal: np.ndarray,
     record: np.ndarray,
-    starts: np.ndarray,
-    stops: np.ndarray,
+    firsts: np.ndarray,
+    lasts: np.ndarray,
     half: int,
     levels: np.ndarray,
     slopes: np.ndarray,
-    out: np.ndarray,
+    extremes: np.ndarray,
+    totals: np.ndarray,
 ) -> None:
-    """Fill (5, beats, leads) with each wave's lowest and highest value, its sum, and its Q and S.
-
-    Values are taken above the baseline, averaged over `half` samples on each side. Q is the lowest
-    before the first rise above the baseline, and S the lowest after it.
-    """
-    for beat in range(len(starts)):
-        start = starts[beat] if starts[beat] > half else half
-        room = signal.shape[2] - 1 - half
-        stop = stops[beat] if stops[beat] < room else room
-        if starts[beat] < 0 or stop < start:
-            continue
-        for lead in range(signal.shape[1]):
-            x = signal[record[beat], lead]
-            slope = slopes[beat, lead]
-            baseline = levels[beat, lead] + slope * (start - starts[beat])
-            window = 0.5 * (x[start + half] - x[start - half])  # the two ends count half
-            for i in range(start - half, start + half):
-                window += x[i]
+    """Fill in the extreme and the sum of the moving average over `half` samples on each side."""
+    scale = 0.5 / half
+    for beat in range(len(firsts)):
+        for lead in range(signal.shape[1] if firsts[beat] <= lasts[beat] else 0):
+            leaving = signal[record[beat], lead, firsts[beat] - half :]
+            entering = leaving[2 * half :]
+            inner = 0.0  # the window's sum without its newest sample
+            for i in range(2 * half):
+                inner += leaving[i]
             lowest = np.inf
             highest = -np.inf
             total = 0.0
-            for i in range(start, stop + 1):
-                if half and i > start:
-                    window += 0.5 * (x[i + half] + x[i + half - 1] - x[i - half] - x[i - half - 1])
-                value = (window * (0.5 / half) if half else x[i]) - baseline - slope * (i - start)
+            for i in range(lasts[beat] - firsts[beat] + 1):
+                change = entering[i] - leaving[i]
+                average = (inner + change / 2) * scale  # the window's two ends count half
+                inner += change
+                value = average - levels[beat, lead] - slopes[beat, lead] * i
                 total += value
                 lowest = value if value < lowest else lowest
                 highest = value if value > highest else highest
-            if not abs(total) < np.inf:
-                continue
-            out[0, beat, lead] = lowest
-            out[1, beat, lead] = highest
-            out[2, beat, lead] = total
-            if half:
-                continue
-            height = (highest if highest > 0 else 0.0) - (lowest if lowest < 0 else 0.0)
+            if abs(total) < np.inf:
+                extremes[beat, lead] = highest if highest >= -lowest else lowest
+                totals[beat, lead] = total
+
+
+@kernel
+def _read_complexes(
+    signal: np.ndarray,
+    record: np.ndarray,
+    onsets: np.ndarray,
+    offsets: np.ndarray,
+    levels: np.ndarray,
+    slopes: np.ndarray,
+    amplitudes: np.ndarray,
+) -> None:
+    """R is the highest point. Q is the lowest before the first rise, and S the lowest after it."""
+    for beat in range(len(onsets)):
+        for lead in range(signal.shape[1] if 0 <= onsets[beat] < offsets[beat] else 0):
+            qrs = signal[record[beat], lead, onsets[beat] : offsets[beat] + 1]
+            lowest = 0.0
+            highest = 0.0
+            total = 0.0
+            for i in range(len(qrs)):
+                value = qrs[i] - levels[beat, lead] - slopes[beat, lead] * i
+                total += value
+                lowest = value if value < lowest else lowest
+                highest = value if value > highest else highest
             q_depth = 0.0
             s_depth = 0.0
             has_risen = False
-            for i in range(start, stop + 1):
-                value = x[i] - baseline - slope * (i - start)
-                has_risen |= value > _LEAST_R_SHARE * height
+            for i in range(len(qrs)):
+                value = qrs[i] - levels[beat, lead] - slopes[beat, lead] * i
+                has_risen |= value > _LEAST_R_SHARE * (highest - lowest)
                 q_depth = value if not has_risen and value < q_depth else q_depth
                 s_depth = value if has_risen and value < s_depth else s_depth
-            out[3, beat, lead] = q_depth
-            out[4, beat, lead] = s_depth
+            if abs(total) < np.inf:
+                amplitudes[beat, lead, Q] = q_depth
+                amplitudes[beat, lead, R] = highest
+                amplitudes[beat, lead, S] = s_depth

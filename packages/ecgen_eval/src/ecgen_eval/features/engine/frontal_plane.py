@@ -5,10 +5,25 @@ from collections.abc import Sequence
 import numpy as np
 
 from biocore.leads import LIMB_LEADS, standard_lead
+from ecgen_eval.features.engine import amplitudes
+from ecgen_eval.features.engine.measurement import Measurement
 
 # Where leads I and II point: to the left, and to the feet.
 _LEADS_I_AND_II = np.array([[1, 0], [0.5, np.sqrt(0.75)]])
 _LEAST_DETERMINANT = 0.01  # under it, the leads lie along one line
+
+
+def wave_sizes(batch: Measurement) -> np.ndarray:
+    """Return the signed size of the typical P, QRS and T in each lead, as (N, 3, leads).
+
+    For P and T it is the area. For the QRS it is the net height, as cardiologists and machines read
+    it: the slow end of a bundle branch block has a large area, and would swing the axis round.
+    """
+    typical = batch.typical_amplitudes
+    depths = np.minimum(typical[:, :, amplitudes.Q], typical[:, :, amplitudes.S])
+    net_heights = typical[:, :, amplitudes.R] + depths
+    p_areas = typical[:, :, amplitudes.P_AREA]
+    return np.stack([p_areas, net_heights, typical[:, :, amplitudes.T_AREA]], axis=1)
 
 
 def lead_directions(lead_names: Sequence[str]) -> np.ndarray:

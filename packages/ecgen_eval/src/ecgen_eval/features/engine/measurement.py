@@ -19,7 +19,6 @@ from ecgen_eval.features.engine.timeline import intervals_in, samples_in
 # Of the beats: somewhere in a long spell of fibrillation, a few waves always look like P.
 LEAST_P_SHARE = 0.25
 RR_BOUNDS_MS = (300, 2000)  # of a normal-to-normal interval
-_PLAUSIBLE_QRS_MV = (0.03, 15.0)  # the height in the lead where it is largest
 _SAME_INTERVAL = 0.15  # the relative difference
 _BEAT_COLUMNS = ("classes", "confidence", "shapes", "amplitudes")
 
@@ -33,7 +32,7 @@ class Measurement:
         classes: uint8 (B,). Each beat's `BeatClass`.
         confidence: (B,). In that class.
         shapes: (B, size). Beats that look alike are close here.
-        amplitudes: float32 (B, L, 9), from `measure_amplitudes`.
+        amplitudes: float32 (B, L, measures), from `measure_amplitudes`.
         episodes: The recordings' episodes, in samples.
         extents: (N, 2). The samples that each recording spans.
         in_mv: (N,). False where the unit is known to be no voltage.
@@ -218,7 +217,7 @@ class Measurement:
 
     @cached_property
     def typical_amplitudes(self) -> np.ndarray:
-        """The median of `amplitudes` over the dominant beats, (N, L, 9); NaN under two beats."""
+        """The median of `amplitudes` over the dominant beats, (N, L, measures); NaN under two beats."""
         typical = self.typical(self.amplitudes)
         typical[self.beats.counts < 2] = np.nan
         for measure in (amplitudes.P, amplitudes.P_AREA):
@@ -236,7 +235,7 @@ class Measurement:
     def wrong_unit(self) -> np.ndarray:
         """Per recording, whether its values cannot be mV."""
         largest = np.fmax.reduce(self.qrs_heights, axis=1)
-        least, most = _PLAUSIBLE_QRS_MV
+        least, most = amplitudes.PLAUSIBLE_QRS_MV
         return ~self.in_mv | (largest > most) | ((largest < least) & (largest > 0))
 
     @cached_property

@@ -16,13 +16,15 @@ def beat_times(rate: float) -> np.ndarray:
     return np.arange(-round(BEFORE_SECONDS * rate), round(AFTER_SECONDS * rate)) / rate
 
 
-def median_beats(recordings: np.ndarray, beats: Beats, fs: float, rate: float) -> np.ndarray:
+def median_beats(
+    recordings: np.ndarray, beats: Beats, fs: float, rate: float, times: np.ndarray | None = None
+) -> np.ndarray:
     """Return the median of the `beats` of (N, leads, samples) at `fs` Hz, with the PR level at 0.
 
     Returns:
-        (N, leads, samples of `beat_times(rate)`); NaN where no beat is whole.
+        (N, leads, `times`), by default `beat_times(rate)`; NaN where no beat is whole.
     """
-    times = beat_times(rate)
+    times = beat_times(rate) if times is None else times
     onsets = beats.points[QRS_ON]
     is_whole = (onsets + times[0] * fs >= 0) & (onsets + times[-1] * fs < recordings.shape[2] - 1)
     whole = beats.select(is_whole)

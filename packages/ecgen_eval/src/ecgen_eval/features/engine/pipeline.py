@@ -5,7 +5,7 @@ are kept, and `classify` then sees each recording whole.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import batched, groupby
 from typing import NamedTuple
@@ -28,8 +28,10 @@ from ecgen_eval.features.classification.labels import (
     Episodes,
 )
 from ecgen_eval.features.delineator import bounded_if_possible
+from ecgen_eval.features.engine import wrong_species
 from ecgen_eval.features.engine.amplitudes import N_MEASURES, clear_absent_waves, measure_amplitudes
 from ecgen_eval.features.engine.findings import Findings, join_findings
+from ecgen_eval.features.engine.global_bounds import widen
 from ecgen_eval.features.engine.measurement import Measurement
 from ecgen_eval.features.engine.reasons import (
     REASONS,
@@ -44,6 +46,7 @@ from ecgen_eval.features.gaps import blank_wild_samples, find_gaps, long_gaps, r
 from ecgen_eval.features.supplied.annotation import Annotation, with_waves_of
 
 _VALUES_PER_BATCH = 1 << 21
+_LEAST_SECONDS = 0.25  # under it there is no whole beat, and nothing to filter
 
 
 class _BackendError(Exception):
@@ -124,15 +127,41 @@ class Pipeline:
             if self.dataset.n_samples == 1:
                 raise
             return self._failed(records, str(error))
+        if length < _LEAST_SECONDS * fs:
+            too_short = (
+                self._failed(record, SILENCES[Silence.TOO_SHORT]) for record in records[:, None]
+            )
+            return Measurement.concatenate(list(too_short))
         examine = partial(self._examine, records, supplied)
         try:
             findings = join_findings(in_blocks(examine, blocks, fs, self.n_jobs), fs)
         except _BackendError as error:
             if len(records) == 1:
                 return self._failed(records, f"the backend failed: {error}")
-            one_by_one = map(self._measure_batch, np.split(records, len(records)))
-            return Measurement.concatenate(list(one_by_one))
-        return self._conclude(records, supplied.annotation, findings)
+            return self._one_by_one(records)
+        measurement = self._conclude(records, supplied.annotation, findings)
+        if self.settings.species != "human" or supplied.annotation:
+            return measurement
+        return self._declining_animals(records, measurement)
+
+    def _declining_animals(self, records: np.ndarray, measurement: Measurement) -> Measurement:
+        """Put a reason in place of what was measured of an animal as if it were a person."""
+        in_doubt = records[wrong_species.is_in_doubt(measurement)]
+        if not len(in_doubt):
+            return measurement
+        length = int(self.dataset.lengths[records[0]])
+        size = min(length, round(wrong_species.PROBE_SECONDS * self.dataset.fs))
+        first = (length - size) // 2
+        excerpts = self._read(in_doubt, [], first, first + size)[:, [self.primary]]
+        rates = wrong_species.animal_rates(excerpts, self.dataset.fs)
+        if np.isnan(rates).all():
+            return measurement
+        if len(records) == 1:
+            return self._failed(records, wrong_species.advice(rates[0]))
+        return self._one_by_one(records)
+
+    def _one_by_one(self, records: np.ndarray) -> Measurement:
+        return Measurement.concatenate([self._measure_batch(one) for one in records[:, None]])
 
     def _supplied_for(self, record: int) -> _Supplied:
         mask = self.settings.mask
@@ -167,6 +196,8 @@ class Pipeline:
                 beats = with_waves_of(self._delineate(block), beats, fs)
         gaps = find_gaps(signal if self.backend.judges_signal else signal[:, [self.primary]])
         descriptors = describe(block, respect_gaps(beats, gaps, fs), self._trusts_beats(annotation))
+        if self.settings.boundaries == "global" and (not annotation or annotation.needs_waves):
+            descriptors = replace(descriptors, beats=widen(block, descriptors.beats))
         beats = descriptors.beats
         silences = [
             Silence.NO_ECG if n_beats else why_no_beats(recording, fs)

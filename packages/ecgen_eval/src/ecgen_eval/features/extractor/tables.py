@@ -8,6 +8,7 @@ import pandas as pd
 
 from ecgen_eval.features.beats import POINT_COLUMNS
 from ecgen_eval.features.classification.labels import BeatClass
+from ecgen_eval.features.engine.electrode_swap import find_swaps
 from ecgen_eval.features.engine.measurement import Measurement
 from ecgen_eval.features.extractor.computing import Columns, Features
 
@@ -26,6 +27,7 @@ def summary_columns(batch: Measurement, features: Features, records: np.ndarray)
         "n_usable_leads": batch.usable_leads.sum(axis=1),
         "analysed_seconds": batch.analysed_seconds,
         "prevailing_rhythm": batch.prevailing_rhythm,
+        "electrode_swap": find_swaps(batch),
         "reason": reasons,
     }
 

@@ -176,8 +176,11 @@ class BatchGroup(FeatureGroup):
 
 def _measure(ctx: RecordingContext) -> Measurement:
     """Measure the recording at the context's beats and waves."""
-    dataset = ECGDataset(as_leads(ctx.recording)[None], ctx.lead_names, ctx.fs)
     beats = Beats.of_one(ctx.rpeaks, ctx.waves)
+    leads = as_leads(ctx.recording)
+    if beats.rpeaks.max(initial=0) >= leads.shape[1]:  # a stand-in, from one who has only beats
+        leads = np.zeros((len(leads), beats.rpeaks.max(initial=0) + round(ctx.fs)))
+    dataset = ECGDataset(leads[None], ctx.lead_names, ctx.fs)
     annotation = Annotation(beats, class_codes(ctx.beat_classes, ctx.n_beats), needs_waves=False)
     source = OnePerRecording("rpeaks", [annotation], lambda item, *_: item)
     settings = Settings(species=ctx.species, annotations=source)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ecgen_eval.features.engine.measurement import Measurement
+from ecgen_eval.features.engine.reasons import Why
 from ecgen_eval.features.groups.base import BatchGroup, Column, Summary
 from ecgen_eval.features.per_recording import counts, deviations, means
 
@@ -26,6 +27,12 @@ def variability(nn_ms: np.ndarray, offsets: np.ndarray, pace: float = 1.0) -> di
         "hrv_rmssd_ms": np.sqrt(means(changes**2, offsets)),
         "hrv_pnn50": 100 * means(np.where(np.isnan(changes), np.nan, is_large), offsets),
     }
+
+
+def why_too_few(batch: Measurement, is_short: np.ndarray) -> np.ndarray:
+    """Return per recording why a measure that needs many intervals may be missing."""
+    otherwise = np.where(is_short, Why.TOO_SHORT, Why.TOO_BROKEN)
+    return np.where(batch.why_no_hrv == Why.FEW_NORMAL, otherwise, batch.why_no_hrv)
 
 
 class HeartRateVariability(BatchGroup):

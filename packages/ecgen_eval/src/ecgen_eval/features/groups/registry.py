@@ -9,6 +9,8 @@ from ecgen_eval.features.groups.axes import Axes
 from ecgen_eval.features.groups.base import FeatureGroup, FunctionFeatureGroup, without_partial
 from ecgen_eval.features.groups.ectopy import Ectopy
 from ecgen_eval.features.groups.hrv import HeartRateVariability
+from ecgen_eval.features.groups.hrv_frequency import FrequencyDomain
+from ecgen_eval.features.groups.hrv_nonlinear import Nonlinear
 from ecgen_eval.features.groups.timing import CorrectedQT, Intervals, Rhythm
 
 type Selection = list[tuple[FeatureGroup, tuple[str, ...] | None]]
@@ -25,6 +27,8 @@ AVAILABLE_FEATURE_GROUPS: dict[str, FeatureGroup] = {
         StExtremes,
         LeadAmplitudes,
         Ectopy,
+        FrequencyDomain,
+        Nonlinear,
     )
 }
 _COLUMNS_TO_LIST = 5  # per group, in an error

@@ -1,4 +1,4 @@
-"""Rebuild the native delineator: python packages/ecgen_eval/training/train.py DATA_FOLDER
+"""Rebuild the native delineator: python packages/ecgen_eval/training/delineator/train.py DATA_FOLDER
 
 Trains one network per cross-validation fold and the shipped one, two at a time, and writes the weights with a
 record of the data and the cross-validated figures.
@@ -24,7 +24,7 @@ from ecgen_eval.features.runtime import open_network
 from ecgen_eval.features.supplied.marks import consensus
 from ecgen_eval.validation.scoring import Tally
 
-MODELS = Path(__file__).resolve().parents[1] / "src/ecgen_eval/models"
+MODELS = Path(__file__).resolve().parents[2] / "src/ecgen_eval/models"
 ANNOTATED = ("cinc2017", "ludb", "qtdb", "mitdb")
 SEED = 0
 
