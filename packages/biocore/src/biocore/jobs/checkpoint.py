@@ -93,7 +93,8 @@ class Checkpoint:
 # a pickle on a shared disk could run anyone's code. An array for each column would take a tenth
 # of a job's time, so there is one for each type.
 def _as_arrays(outcome: Outcome) -> dict[str, Any]:
-    arrays, layouts = {}, {}
+    arrays: dict[str, Any] = {}
+    layouts = {}
     for name, table in outcome.tables.items():
         text = {}
         blocks = defaultdict(list)
