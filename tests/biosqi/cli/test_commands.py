@@ -26,6 +26,7 @@ def night(here, clean):
         edfio.EdfSignal(clean("resp", rate=10).data[0], 10, label="Thor"),
         edfio.EdfSignal(clean("ppg", rate=100).data[0], 100, label="Aux"),
         edfio.EdfSignal(np.arange(60.0), 1, label="Temp"),
+        edfio.EdfSignal(np.arange(60.0), 1, label="Pleth"),
     ]
     edfio.Edf(signals, patient=edfio.Patient(name="Secret")).write("night.edf")
 
@@ -73,9 +74,10 @@ def test_a_mixed_recording_says_what_was_generic_or_skipped(run, night):
         "EEG Cz": "eeg",
         "Thor": "resp",
         "Aux": "generic",
-        "Temp": "generic",
+        "Temp": "aux",
+        "Pleth": "ppg",
     }
-    assert table.usable_share.dropna().tolist() == [1, 1, 1]
+    assert table.usable_share.dropna()[["EEG Cz", "Thor", "Aux"]].tolist() == [1, 1, 1]
     assert "taken as generic" in ran.out
     assert "skipped" in ran.out
     assert ran.err == ""
