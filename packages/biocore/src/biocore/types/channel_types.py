@@ -64,7 +64,7 @@ _WORDS = (
         r"|light|battery|(body)?pos(ition)?|^body$|steps",
     ),
     (SignalType.ABP, r"[ai]?bp|art|arterial|aobp|blood pressure"),
-    (SignalType.PPG, r"pulse|cardiac|ir|red|green|infrared"),
+    (SignalType.PPG, r"pulse|^cardiac$|ir|red|green|infrared"),
     (
         SignalType.RESP,
         r"resp\w*|rsp|breath\w*|capno\w*|airflow|flow|thor\w*|tho|chest|abd\w*|nasal|oronasal"
