@@ -115,32 +115,43 @@ def write_wfdb():
     return write
 
 
-@pytest.fixture
-def open_page():
-    """Open a file in headless Chromium; fail if the page raises, alerts or goes to the network."""
-    if not (
-        program := shutil.which("chromium")
-        or shutil.which("chromium-browser")
-        or shutil.which("google-chrome")
-    ):
+@pytest.fixture(scope="module")
+def browser():
+    """Headless Chromium. Playwright holds an event loop, so it does not outlast a module."""
+    names = ("chromium", "chromium-browser", "google-chrome")
+    program = next(filter(None, map(shutil.which, names)), None)
+    if not program:
         pytest.skip("Chromium is not on PATH")
     from playwright.sync_api import sync_playwright
 
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=program, args=["--disable-gpu"]) as browser,
+    ):
+        yield browser
+
+
+@pytest.fixture
+def open_page(browser):
+    """Open a file or a viewer's address; fail if the page raises, alerts or asks anyone else."""
     problems = []
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program)
+    pages = []
 
-        def open_page(path):
-            page = browser.new_page(viewport={"width": 1300, "height": 1000}, offline=True)
-            page.on("pageerror", problems.append)
-            page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
-            page.on(
-                "request",
-                lambda request: request.url.startswith("http") and problems.append(request.url),
-            )
-            page.goto(Path(path).absolute().as_uri())
-            return page
+    def open_page(address, script="", width=1300, **options):
+        is_file = not str(address).startswith("http://")
+        url = Path(address).absolute().as_uri() if is_file else address
+        own = "file:" if is_file else url.partition("#")[0]
+        size = {"width": width, "height": 900}
+        page = browser.new_page(viewport=size, offline=is_file, **options)
+        pages.append(page)
+        page.on("pageerror", problems.append)
+        page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda asked: asked.url.startswith(own) or problems.append(asked.url))
+        page.add_init_script(script)
+        page.goto(url)
+        return page
 
-        yield open_page
-        browser.close()
+    yield open_page
+    for page in pages:
+        page.close()
     assert not problems

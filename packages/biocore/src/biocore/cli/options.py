@@ -71,3 +71,15 @@ class Running:
     scheduler: Scheduler = None
     resume: Resume = False
     force: Force = False
+
+
+@dataclass(frozen=True)
+class Serving:
+    """How the viewer is reached."""
+
+    port: Annotated[
+        int, Option("--port", metavar="N", help="Listen on this port; 0 takes any free one.")
+    ] = 0
+    no_browser: Annotated[
+        bool, Option("--no-browser", help="Only print the address, as over SSH.")
+    ] = False
