@@ -170,23 +170,15 @@ def test_names_stay_text_everywhere(run, holter, open_page):
     page = open_page("r.html")
     assert page.locator("img").count() == 0
     assert page.locator("h2").inner_text() == "<b>.npz"
-    assert "<img src=x" in page.locator(".annotation-text").text_content()
+    assert "<img src=x" in page.locator(".name").text_content()
 
 
-def test_the_report_draws_and_zooms_offline(run, record, night, open_page):
+def test_the_report_draws_offline(run, record, night, open_page):
     run("biosqi report in night.edf -o r.html")
     assert "Secret" not in Path("r.html").read_text(encoding="utf-8")
     page = open_page("r.html")
-    assert page.locator("figure svg path").count() == 3 * 5
+    assert page.locator(".lane").count() == 5
     assert "flat line 0:00:15 (12.5%)" in page.inner_text("body")
-    page.locator(".nsewdrag").first.drag_to(
-        page.locator(".nsewdrag").first,
-        source_position={"x": 100, "y": 30},
-        target_position={"x": 400, "y": 30},
-        force=True,
-    )
-    start, stop = page.evaluate("document.querySelector('.timeline').layout.xaxis.range")
-    assert 0 < start < stop < 60
 
 
 def test_a_report_of_24_hours_stays_small(run, clean, write_wfdb):

@@ -33,5 +33,5 @@ def report(
         claim_outputs(outputs, [*files, scoring.model], force),
         each_file(partial(score_and_warn, chosen), files, jobs, failures) as scored,
     ):
-        write_cohort_report(scored, failures, output)
+        write_cohort_report(scored, failures, output, len(files))
         say(f"wrote {output}")
