@@ -12,5 +12,6 @@ from .saving import save_results as save_results
 from .stream import QualityStream as QualityStream
 from .types import Recording as Recording
 from .types import SignalType as SignalType
+from .viewer.start import view as view
 
 __version__: str

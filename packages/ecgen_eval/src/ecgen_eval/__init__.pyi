@@ -17,5 +17,6 @@ from .plots.report import write_report as write_report
 from .rhythm import Rhythm as Rhythm
 from .rhythm import analyze_rhythm as analyze_rhythm
 from .validation.folder import validate as validate
+from .viewer.start import view as view
 
 __version__: str

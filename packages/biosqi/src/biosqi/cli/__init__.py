@@ -4,7 +4,7 @@ Each subcommand imports the library when it runs, which keeps `--help` quick.
 """
 
 from biocore.cli.app import guarded, make_app, run
-from biosqi.cli import demo, evaluate, fit, info, mask, report, score, segments
+from biosqi.cli import demo, evaluate, fit, info, mask, report, score, segments, view
 
 app = make_app(
     "biosqi", "Which parts of an ECG, PPG, EEG or respiration recording are usable, and why not."
@@ -14,6 +14,7 @@ for _command in (
     segments.segments,
     mask.mask,
     report.report,
+    view.view,
     info.info,
     fit.fit,
     evaluate.evaluate,

@@ -4,7 +4,7 @@ Each subcommand imports the library when it runs, which keeps `--help` quick.
 """
 
 from biocore.cli.app import guarded, make_app, run
-from ecgen_eval.cli import compare, features, plot, rhythm, validate
+from ecgen_eval.cli import compare, features, plot, rhythm, validate, view
 
 app = make_app("ecgen-eval", "Measure ECGs, and tell whether synthetic ones match real ones.")
 for _command in (
@@ -12,6 +12,7 @@ for _command in (
     features.list_features,
     rhythm.rhythm,
     plot.plot,
+    view.view,
     validate.validate,
     compare.compare,
     compare.demo,

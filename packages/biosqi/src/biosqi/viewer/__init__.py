@@ -1,0 +1,1 @@
+"""biosqi in the viewer: `start` opens it, with the `layers` and the table of `labels`."""

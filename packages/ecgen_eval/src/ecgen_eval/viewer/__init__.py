@@ -1,0 +1,1 @@
+"""ecgen-eval in the viewer: `start` opens its `sources` with `layers`, over a `beat_list`."""
