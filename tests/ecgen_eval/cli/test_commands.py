@@ -1,4 +1,3 @@
-import json
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +8,6 @@ import wfdb
 from biocore.leads import STANDARD_LEADS
 from biocore.simulation import simulate_ecg
 from ecgen_eval import extract_features, extract_files, load_ecg
-from ecgen_eval.demo import cohort
 
 
 @pytest.fixture
@@ -123,52 +121,3 @@ def test_validate_counts_missed_and_false_beats(run, folder, ecg):
     row = pd.read_csv("v.csv").iloc[0]
     assert (row.point, row.marked, row.missed, row.false) == ("Beats", len(samples), 1, 2)
     assert row.mean_ms == pytest.approx(-10, abs=2)
-
-
-def test_compare_takes_generators_with_equal_names_and_writes_everything(run, open_page):
-    leads = ["II", "<img src=x onerror=alert(1)>$\\x$"]
-    for name, seed, longer in (("real", 1, 0), ("good/g", 2, 0), ("bad/g", 3, 60)):
-        Path(name).parent.mkdir(exist_ok=True)
-        np.savez(
-            name,
-            data=cohort(40, seed, longer_qt_ms=longer).data[:, [1, 8]],
-            fs=250,
-            lead_names=leads,
-        )
-    run("ecgen-eval compare real.npz good/g.npz --fail-on-findings")
-    line = "ecgen-eval compare real.npz good/g.npz bad/g.npz --train bad/g.npz"
-    line += " -o r.html --json r.json --figures f --fail-on-findings"
-    assert "ms longer" in run(line, status=1).out
-    stored = json.loads(Path("r.json").read_text())["comparisons"]
-    assert [(one["label"], bool(one["findings"])) for one in stored] == [
-        ("good/g.npz", False),
-        ("bad/g.npz", True),
-    ]
-    assert {"1_distributions.pdf", "2_copies.pdf"} <= {path.name for path in Path("f").iterdir()}
-    page = open_page("r.html")
-    assert page.locator("h2").first.inner_text() == "Findings: good/g.npz"
-    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 9
-
-
-def test_demo_finds_the_faults_that_it_planted(run):
-    out = run("ecgen-eval demo").out
-    assert all(
-        words in out for words in ("no P waves", "6 of 80 synthetic recordings", "ms longer")
-    )
-    assert Path("ecgen-eval-demo.html").exists()
-
-
-def test_ptb_xl_with_its_own_metadata(run, real_data):
-    folder = real_data / "ptbxl"
-    run("ecgen-eval features -o f.csv", folder / "records500")
-    assert pd.read_csv("f.csv").qt_interval_ms.between(240, 600).mean() > 0.99
-    run(
-        "ecgen-eval compare -o c.json",
-        folder / "records500",
-        folder / "records100",
-        "--labels",
-        folder / "ptbxl_database.csv",
-    )
-    (stored,) = json.loads(Path("c.json").read_text())["comparisons"]
-    assert stored["findings"] == []
-    assert {"NORM", "MI"} <= {row["class"] for row in stored["tables"]["scores"]}

@@ -1,6 +1,10 @@
 from .cohort import extract_files as extract_files
 from .comparison.compare import compare as compare
 from .comparison.compare import compare_many as compare_many
+from .comparison.pairs.compare import PairedComparison as PairedComparison
+from .comparison.pairs.compare import compare_pairs as compare_pairs
+from .comparison.ranking import leaderboard as leaderboard
+from .comparison.ranking_text import write_leaderboard as write_leaderboard
 from .comparison.result import save_comparisons as save_comparisons
 from .data import ECGDataset as ECGDataset
 from .data import as_dataset as as_dataset

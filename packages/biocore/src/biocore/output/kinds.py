@@ -37,6 +37,8 @@ class Kind(StrEnum):
     VALIDATION = "a validation table"
     COMPARISON = "a saved comparison"
     COMPARISON_REPORT = "a comparison report"
+    LEADERBOARD = "a leaderboard"
+    PAIRED_ERRORS = "a table of paired errors"
     FIGURE = "a figure"
 
 
@@ -53,6 +55,8 @@ _COLUMNS = [
     (Kind.BEAT_CLASSES, {"sample_idx", "r_sample", "beat_class", "shape_id"}),
     (Kind.EPISODES, {"sample_idx", "kind", "start_s", "confidence"}),
     (Kind.TRENDS, {"sample_idx", "start_s", "analysed_seconds", "hr_bpm"}),
+    (Kind.LEADERBOARD, {"generator", "findings", "n_drawn", "measurable_share"}),
+    (Kind.PAIRED_ERRORS, {"candidate", "measure", "baseline_mae", "lost_percent"}),
     (Kind.VALIDATION, {"point", "marked", "missed", "f1_percent"}),
 ]
 
@@ -65,9 +69,11 @@ _PATTERNS = [
     (Kind.COMPARISON_REPORT, rb"<title>Synthetic ECGs against real ones"),
     (Kind.HOLTER_REPORT, rb"<title>Holter report"),
     (Kind.RELIABILITY_PLOT, rb'<title>Reliability|viewBox="-65 -50 490 500"'),
+    (Kind.LEADERBOARD, rb"\A<!-- ecgen-eval leaderboard.*\n\n(\|.*\n)*\Z"),
+    (Kind.LEADERBOARD, rb"(?s)\A% ecgen-eval leaderboard.*\\end\{tabular\}\n\Z"),
     (Kind.FIGURE, rb"(?s)\A(\x89PNG|%PDF|<\?xml).*?Matplotlib"),
 ]
-_SUFFIXES_WITH_PATTERNS = (".json", ".html", ".htm", ".svg", ".png", ".pdf")
+_SUFFIXES_WITH_PATTERNS = (".json", ".html", ".htm", ".svg", ".png", ".pdf", ".md", ".tex")
 _BYTES_SEARCHED = 1 << 18
 
 _MNE_HEADER = b"# MNE-Annotations"

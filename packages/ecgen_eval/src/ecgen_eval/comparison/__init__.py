@@ -1,1 +1,5 @@
-"""How synthetic ECGs differ from real ones: `profiles` measures each set, and a file per question judges them."""
+"""Synthetic ECGs against real ones.
+
+`sets` brings the recordings to one format and measures them, `checks` turns the measurements into
+evidence, and `verdict` keeps the causes among it. `pairs` is for signals that have an original.
+"""

@@ -6,49 +6,56 @@ _NEIGHBOURS = 5
 
 
 def squared_distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Return the squared Euclidean distance between every pair."""
-    return np.maximum(
-        np.square(first).sum(axis=1)[:, None]
-        + np.square(second).sum(axis=1)
-        - 2 * first @ second.T,
-        0,
-    )
+    """Return the squared Euclidean distance between every pair.
+
+    One matrix product is several times quicker than SciPy's `cdist`.
+    """
+    norms = np.square(first).sum(axis=1)[:, None] + np.square(second).sum(axis=1)
+    return np.maximum(norms - 2 * first @ second.T, 0)
 
 
 def frechet_distance(first: np.ndarray, second: np.ndarray) -> float:
     """Return the squared Fréchet distance between Gaussians fitted to the clouds, as in FID."""
-    # With centred clouds A and B, the trace of the root of the covariances' product is the nuclear norm of A B'.
-    centred = [(cloud - cloud.mean(axis=0)) / np.sqrt(len(cloud) - 1) for cloud in (first, second)]
-    a, b = (np.asarray(np.linalg.qr(cloud, mode="r")) for cloud in centred)
+    first_root = _covariance_root(first)
+    second_root = _covariance_root(second)
     shift = np.square(first.mean(axis=0) - second.mean(axis=0)).sum()
-    return float(
-        max(shift + np.square(a).sum() + np.square(b).sum() - 2 * np.linalg.norm(a @ b.T, "nuc"), 0)
-    )
+    variances = np.square(first_root).sum() + np.square(second_root).sum()
+    # The trace of the root of the covariances' product, with no matrix root to go complex.
+    shared = np.linalg.norm(first_root @ second_root.T, "nuc")
+    return float(max(shift + variances - 2 * shared, 0))
+
+
+def _covariance_root(cloud: np.ndarray) -> np.ndarray:
+    centred = (cloud - cloud.mean(axis=0)) / np.sqrt(len(cloud) - 1)
+    return np.asarray(np.linalg.qr(centred, mode="r"))
 
 
 def mmd(first: np.ndarray, second: np.ndarray, bandwidth: float) -> float:
-    """Return the unbiased squared maximum mean discrepancy under the kernel exp(-d² / (2 bandwidth²))."""
-    within_first, within_second, between = (
-        np.exp(-squared_distances(a, b) / (2 * bandwidth**2))
-        for a, b in ((first, first), (second, second), (first, second))
-    )
-    off_diagonal = [
-        (kernel.sum() - len(kernel)) / (len(kernel) * (len(kernel) - 1))
-        for kernel in (within_first, within_second)
-    ]
-    return float(sum(off_diagonal) - 2 * between.mean())
+    """Return the unbiased squared maximum mean discrepancy under a Gaussian kernel."""
+
+    def kernel(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        return np.exp(-squared_distances(rows, columns) / (2 * bandwidth**2))
+
+    def mean_within(cloud: np.ndarray) -> float:
+        n = len(cloud)
+        return (kernel(cloud, cloud).sum() - n) / (n * (n - 1))
+
+    return float(mean_within(first) + mean_within(second) - 2 * kernel(first, second).mean())
 
 
 def density_and_coverage(real: np.ndarray, synthetic: np.ndarray) -> tuple[float, float]:
-    """Return how densely synthetic points lie in the real points' neighbourhoods, and the share of those with any.
+    """Return how densely synthetic points fill the real ones' neighbourhoods, and the share filled.
 
     After Naeem et al. 2020, with five neighbours.
     """
-    radius = np.partition(squared_distances(real, real), _NEIGHBOURS, axis=1)[:, [_NEIGHBOURS]]
-    inside = squared_distances(real, synthetic) <= radius
-    return float(inside.sum() / (_NEIGHBOURS * len(synthetic))), float(inside.any(axis=1).mean())
+    among_real = np.partition(squared_distances(real, real), _NEIGHBOURS, axis=1)
+    is_inside = squared_distances(real, synthetic) <= among_real[:, [_NEIGHBOURS]]
+    density = is_inside.sum() / (_NEIGHBOURS * len(synthetic))
+    return float(density), float(is_inside.any(axis=1).mean())
 
 
-def nearest_neighbour_distance(cloud: np.ndarray) -> float:
-    """Return the median distance from a point to the nearest other one."""
-    return float(np.median(np.sqrt(np.partition(squared_distances(cloud, cloud), 1, axis=1)[:, 1])))
+def nearest_neighbours(cloud: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return, for each point, the nearest other one and the distance to it."""
+    distances = squared_distances(cloud, cloud)
+    np.fill_diagonal(distances, np.inf)
+    return distances.argmin(axis=1), np.sqrt(distances.min(axis=1))

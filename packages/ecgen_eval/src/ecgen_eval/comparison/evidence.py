@@ -1,93 +1,105 @@
-"""Tests, and how they become findings."""
+"""What a check yields, and the finding that it may become."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 import numpy as np
-from scipy import stats
 
-KINDS = ("sample_size", "measurability", "scale", "leads", "memorisation", "diversity", "features")
+from ecgen_eval.comparison.topics import Topic
+
+type SetName = Literal["real", "synthetic", "train"]
+
+KINDS = (
+    "sample_size",
+    "measurability",
+    "scale",
+    "leads",
+    "memorisation",
+    "dynamics",
+    "labels",
+    "diversity",
+    "features",
+)
+LEAST_RECORDINGS = 20
 # Together 5%. Copies are judged by a threshold of their own, since even one matters.
-ALPHA, COPY_ALPHA = 0.04, 0.01
+ALPHA = 0.04
+COPY_ALPHA = 0.01
+
+
+@dataclass(frozen=True)
+class Example:
+    """A strip that shows a finding.
+
+    Attributes:
+        source: The set that it is from.
+        record: Its position in that dataset.
+        caption: What to see in it.
+        leads: The leads to show; if none, a usual choice.
+        start_s: Where to begin, in seconds.
+        seconds: How much to show, at most.
+        corrected: False to show it as it is stored, as far as the paper allows.
+    """
+
+    source: SetName
+    record: int
+    caption: str = ""
+    leads: tuple[str, ...] = ()
+    start_s: float = 0.0
+    seconds: float = 3.0
+    corrected: bool = True
 
 
 @dataclass(frozen=True)
 class Finding:
-    """A difference that is both beyond chance and large enough to matter. `label` is the class, if it is about one."""
+    """A difference that is beyond chance, large enough to matter, and no consequence of another.
+
+    Attributes:
+        kind: One of `KINDS`.
+        message: One sentence that says what differs, and by how much.
+        label: The class, if the finding is about one.
+        size: The difference in a few words.
+        advice: How to correct it, or where to look.
+        explains: The measures that also differ, and are held back as its consequences.
+        examples: The strips that show it best.
+
+    >>> Finding("features", "QT is 34 ms longer, 95% CI 27 to 41", size="+34 ms").kind
+    'features'
+    """
 
     kind: str
     message: str
     label: str | None = None
+    size: str = ""
+    advice: str = ""
+    explains: tuple[str, ...] = ()
+    examples: tuple[Example, ...] = field(default=(), repr=False)
 
 
-@dataclass
-class Test:
-    """One row of a table. It is a finding if it `matters` and its p survives the correction, or it is `certain`."""
+@dataclass(frozen=True)
+class Evidence:
+    """A row of one of the result's tables, with the test behind it.
 
-    table: str
-    kind: str
+    It stands if it `matters` and its `p` survives the correction, or else if it is `certain`.
+
+    Attributes:
+        finding: What to say if it stands. Its kind and label are also the row's.
+        row: The row's own columns.
+        topic: What it is about; `None` for a row that tests nothing.
+        severity: Of several on one topic, the greatest is reported.
+        is_narrower: Whether it only shows less spread, as follows from a lack of variety.
+    """
+
+    finding: Finding
     row: dict[str, Any]
+    topic: Topic | None = None
+    table: str = "scores"
     p: float = np.nan
     matters: bool = False
-    message: str = ""
     certain: bool = False
-    size: float = np.inf  # in margins; it orders the findings
-    label: str | None = None
+    severity: float = 0.0
+    is_narrower: bool = False
 
 
-def score(kind: str, measure: str, value: float, real_level: float, **verdict: Any) -> Test:
-    """Return a row of the table of scores."""
-    return Test(
-        "scores",
-        kind,
-        {"measure": measure, "synthetic": float(value), "real": float(real_level)},
-        **verdict,
-    )
-
-
-def share_test(
-    kind: str, measure: str, real: np.ndarray, synthetic: np.ndarray, margin: float, wording: str
-) -> Test:
-    """Test whether a fault is more common among the synthetic recordings, by Fisher's exact test."""
-    table = [[flags.sum(), (~flags).sum()] for flags in (synthetic, real)]
-    message = f"{synthetic.mean():.0%} of the synthetic recordings {wording}, against {real.mean():.0%} of the real ones"
-    p = stats.fisher_exact(table, alternative="greater").pvalue
-    return score(
-        kind,
-        measure,
-        synthetic.mean(),
-        real.mean(),
-        p=p,
-        matters=synthetic.mean() - real.mean() >= margin,
-        message=message,
-    )
-
-
-def mean_difference(real: np.ndarray, synthetic: np.ndarray) -> tuple[float, float, float, float]:
-    """Return synthetic less real, its 95% interval, and p, by Welch's t-test."""
-    difference, parts = (
-        synthetic.mean() - real.mean(),
-        np.array([x.var(ddof=1) / len(x) for x in (real, synthetic)]) + 1e-30,
-    )
-    error, freedom = (
-        np.sqrt(parts.sum()),
-        parts.sum() ** 2 / (parts**2 / [len(real) - 1, len(synthetic) - 1]).sum(),
-    )
-    reach = error * stats.t.isf(0.025, freedom)
-    return (
-        difference,
-        difference - reach,
-        difference + reach,
-        2 * stats.t.sf(abs(difference) / error, freedom),
-    )
-
-
-def holm(p: Sequence[float]) -> np.ndarray:
-    """Return p values corrected for their number by Holm's method; NaN is no test."""
-    values = np.array(p, dtype=np.float64)
-    order = np.argsort(values)[: np.isfinite(values).sum()]
-    values[order] = np.minimum(
-        np.maximum.accumulate(values[order] * np.arange(len(order), 0, -1)), 1
-    )
-    return values
+def score(measure: str, synthetic: float, real: float, **more: float) -> dict[str, Any]:
+    """Return a row of the table of scores; `real` is what real recordings give."""
+    return {"measure": measure, "synthetic": float(synthetic), "real": float(real), **more}

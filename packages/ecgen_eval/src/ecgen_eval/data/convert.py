@@ -13,7 +13,7 @@ from biocore.io.array_files import StoredArray
 from biocore.io.arrays import SignalArray
 from biocore.types.recording import as_samples
 from ecgen_eval.data.dataset import ECGDataset
-from ecgen_eval.data.files import MOST_LEADS, LoadOptions
+from ecgen_eval.data.files import FILL_ONLY, MOST_LEADS, LoadOptions
 from ecgen_eval.data.joining import join, rate_warnings
 from ecgen_eval.data.lazy import LazyRecords
 from ecgen_eval.data.leads import gains_to_mv
@@ -66,9 +66,9 @@ def as_datasets(sources: Sequence[ECGSource], **options: Any) -> list[ECGDataset
     [500, 100]
     """
     if all(isinstance(source, ECGDataset) for source in sources):
-        return [as_dataset(source, **options, fill_only=True) for source in sources]
+        return [as_dataset(source, **options, **FILL_ONLY) for source in sources]
     return [
-        source if isinstance(source, ECGDataset) else as_dataset(source, **options, fill_only=True)
+        source if isinstance(source, ECGDataset) else as_dataset(source, **options, **FILL_ONLY)
         for source in sources
     ]
 
@@ -110,7 +110,7 @@ def _are_parts_of_one(source: ECGSource) -> bool:
 
 def _from_memory(source: ECGSource, options: LoadOptions, *, alone: bool) -> ECGDataset:
     if isinstance(source, ECGDataset) or _is_path(source):
-        return as_dataset(source, **vars(replace(options, fill_only=True)))
+        return as_dataset(source, **vars(replace(options, **FILL_ONLY)))
     if _are_parts_of_one(source):
         parts = source
     else:
@@ -145,9 +145,9 @@ def _is_batch(array: np.ndarray | LazyRecords, options: LoadOptions) -> bool:
 def _relabelled(dataset: ECGDataset, options: LoadOptions) -> ECGDataset:
     """A dataset already has its rate, names and unit, so only what the caller gives changes."""
     changes: dict[str, Any] = {}
-    if options.fs and not options.fill_only:
+    if options.fs and not options.fill_fs_only:
         changes["fs"] = options.fs
-    if options.lead_names and not options.fill_only:
+    if options.lead_names and not options.fill_names_only:
         changes["lead_names"] = options.lead_names
     gain, _ = gains_to_mv((None,), options.unit)
     if gain is not None:

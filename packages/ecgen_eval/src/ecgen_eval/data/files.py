@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from ecgen_eval.data.leads import obeys_einthoven
 from ecgen_eval.data.stored import StoredLeads, from_batch, from_parts
 
 MOST_LEADS = 16  # a 2-D array with more rows than this is a set of one-lead records
+FILL_ONLY: dict[str, Any] = {"fill_fs_only": True, "fill_names_only": True}
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,8 @@ class LoadOptions:
             the records.
         key: The array to read from a file that holds several.
         decimal: A text file's decimal mark, where it is in doubt.
-        fill_only: Let `fs` and `lead_names` override nothing, as for both sides of a comparison.
+        fill_fs_only: Let `fs` override nothing, as when it is for both sides of a comparison.
+        fill_names_only: Likewise, let `lead_names` replace no standard lead's name.
 
     >>> LoadOptions(fs=500, unit="uV").reading(alone=False).sample_rate is None
     True
@@ -47,7 +50,8 @@ class LoadOptions:
     channel_axis: int | None = None
     key: str | None = None
     decimal: str | None = None
-    fill_only: bool = False
+    fill_fs_only: bool = False
+    fill_names_only: bool = False
 
     def __post_init__(self) -> None:
         for name in ("lead_names", "channels"):
@@ -61,7 +65,7 @@ class LoadOptions:
 
     def reading(self, *, alone: bool = True) -> ReadOptions:
         """Return the part that biocore's readers take, for a file read `alone` or among others."""
-        overrides = alone and not self.fill_only
+        overrides = alone and not self.fill_fs_only
         return ReadOptions(
             sample_rate=self.fs if overrides else None,
             default_sample_rate=self.fs,
@@ -93,7 +97,7 @@ class LoadOptions:
         return dataset.select_leads(self.channels) if self.channels else dataset
 
     def _names_in_place_of(self, own_names: Sequence[str]) -> Sequence[str] | None:
-        keeps_own = self.fill_only and any(map(standard_lead, own_names))
+        keeps_own = self.fill_names_only and any(map(standard_lead, own_names))
         return None if keeps_own else self.lead_names
 
 

@@ -32,7 +32,7 @@ def join(parts: Sequence[ECGDataset]) -> ECGDataset:
             positions = np.flatnonzero(owners == owner)
             rows = [row_of_lead[lead_key(name)] for name in parts[owner].lead_names]
             within_part = records[positions] - first_records[owner]
-            samples = _read_at_rate(parts[owner], within_part, fs, start, end)
+            samples = read_at_rate(parts[owner], within_part, fs, start, end)
             block[positions[:, None], rows, : end - start] = samples
         return block
 
@@ -70,9 +70,10 @@ def _distinct_names(parts: Sequence[ECGDataset]) -> list[str]:
     ]
 
 
-def _read_at_rate(
+def read_at_rate(
     part: ECGDataset, records: np.ndarray, fs: float, start: int, stop: int
 ) -> np.ndarray:
+    """Like `part.read`, but resampled to `fs` Hz, at which `start` and `stop` are counted."""
     if part.fs == fs:
         return part.read(records, start, stop)
     # A second more on either side keeps the filter's edges out of the result.

@@ -1,0 +1,1 @@
+"""A file for each question about a generator. Each yields `Evidence`."""

@@ -1,0 +1,1 @@
+"""Signals against their originals: for denoisers, codecs, and the reconstruction of leads."""

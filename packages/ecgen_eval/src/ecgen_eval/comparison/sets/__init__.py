@@ -1,0 +1,1 @@
+"""Bringing each set to one format, and measuring its recordings."""

@@ -1,0 +1,1 @@
+"""The pictures and page templates of a comparison. `plots.report` puts them together."""
