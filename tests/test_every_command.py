@@ -36,6 +36,11 @@ WRITERS = [
     "ecgen-eval rhythm in --beats out.tsv",
     "ecgen-eval rhythm in --episodes out.csv",
     "ecgen-eval rhythm in --trends out.json",
+    "ecgen-eval plot in/a -o out.png",
+    "ecgen-eval plot in/a -o out.svg",
+    "ecgen-eval plot in/a -o out.pdf",
+    "ecgen-eval compare in in --paired -o out.csv",
+    "ecgen-eval compare in in --paired --json out.json",
 ]
 
 
@@ -66,6 +71,7 @@ def test_a_table_in_the_input_folder_is_listed_and_protected(run, refused, recor
     Path("in/labels.csv").write_text("file,start,stop,label\na,0,10,usable\n")
     assert "--force" in refused("biosqi score in -o in/labels.csv")
     assert "describes the data set): in/labels.csv" in run("biosqi mask in -o m.npy").err
+    assert "in/labels.csv" in run("ecgen-eval compare in in --paired").err
 
 
 def test_no_output_is_taken_for_a_recording(run, record):
@@ -95,6 +101,7 @@ def test_other_options_may_replace_an_output_but_not_the_users_additions(run, re
         "biosqi score in --model model.json -o model.json",
         "biosqi mask in --model model.json -o link.json",
         "biosqi score sub-1_physio.tsv -o sub-1_physio.json",
+        "ecgen-eval compare in sub-1_physio.tsv --json sub-1_physio.json",
         "biosqi segments *.tsv -o sub-1_physio.tsv",
         "ecgen-eval features sub-1_physio.tsv --beats sub-1_physio.json",
     ],
@@ -161,6 +168,8 @@ def test_an_odd_file_is_a_row_and_the_others_finish(run, record, lead, line, suf
         "biosqi report cut.edf",
         "ecgen-eval features cut.edf",
         "ecgen-eval rhythm cut.edf",
+        "ecgen-eval plot cut.edf -o p.png",
+        "ecgen-eval compare cut.edf cut.edf --paired",
     ],
 )
 def test_a_readers_warning_is_passed_on(run, lead, line):
