@@ -64,11 +64,12 @@ def add_pause(source: Source, rng: np.random.Generator) -> Source:
     signal = source.signal.copy()
     quiet = np.linspace(signal[:, start], signal[:, stop], stop - start, axis=1)
     time = np.arange(stop - start) / fs
-    p_waves = np.exp(-(((time % rng.uniform(0.25, 1.2) - 0.12) / 0.03) ** 2))
+    # P waves, flutter waves or the spikes of a pacemaker that fails to capture.
+    p_waves = np.exp(-(((time % rng.uniform(0.25, 1.2) - 0.12) / rng.uniform(0.01, 0.05)) ** 2))
     for lead, height in zip(quiet, qrs_heights(source), strict=True):
         hiss = band_noise(len(signal[0]), fs, 0.5, rng.uniform(8, 50), rng)[: len(lead)]
-        lead += height * np.exp(rng.uniform(-7, -3.8)) * hiss
-        lead += height * rng.choice([0, 1]) * rng.normal(0, 0.1) * p_waves
+        lead += height * np.exp(rng.uniform(-6.5, -3)) * hiss
+        lead += height * rng.choice([0, 1]) * rng.normal(0, 0.13) * p_waves
     signal[:, start:stop] = quiet
     return _keep_beats(replace(source, signal=signal), ~covered(beats, np.array([[start, stop]])))
 
@@ -119,7 +120,7 @@ class Noises:
         n_samples = source.signal.shape[1]
         start, stop = np.sort(rng.uniform(-0.3, 1.3, 2).clip(0, 1) * n_samples).astype(int)
         noise = self.draw(source.signal.shape, source.fs, rng)
-        noise *= qrs_heights(source) * np.exp(rng.uniform(-2, 0.5))
+        noise *= qrs_heights(source) * np.exp(rng.uniform(-1.7, 0.5))
         signal = source.signal.copy()
         signal[:, start:stop] = noise[:, start:stop]
         lost = np.array([[start, stop]])

@@ -12,6 +12,7 @@ from ecgen_eval.features.blocks import Block
 from ecgen_eval.features.classification import beat_inputs
 from ecgen_eval.features.classification.labels import FRAME_SECONDS
 from ecgen_eval.features.classification.lead_pair import beat_marks, pair_leads
+from ecgen_eval.features.supplied.marks import match
 
 _SAME_BEAT_S = 0.15
 _EDGE_S = 0.3  # a beat this near an end may be cut, so neither finding nor missing it is wrong
@@ -72,14 +73,9 @@ def make_example(source: Source) -> Example:
     )
 
 
-def nearest_match(beats: np.ndarray, others: np.ndarray, fs: float) -> np.ndarray:
-    """Return each beat's position among `others`, or -1 unless they are each other's nearest."""
-    if not len(beats) or not len(others):
-        return np.full(len(beats), -1)
-    distances = np.abs(beats[:, None] - others)
-    nearest = distances.argmin(axis=1)
-    is_mutual = distances.argmin(axis=0)[nearest] == np.arange(len(beats))
-    return np.where(is_mutual & (distances.min(axis=1) <= _SAME_BEAT_S * fs), nearest, -1)
+def partners(beats: np.ndarray, others: np.ndarray, fs: float) -> np.ndarray:
+    """Return the position among `others` of the same beat as each of `beats`, or -1."""
+    return match(others, beats, _SAME_BEAT_S * fs)
 
 
 def _is_inner(source: Source, samples: np.ndarray) -> np.ndarray:
@@ -119,8 +115,8 @@ def _unreliable_target(source: Source, found: np.ndarray, times: np.ndarray) -> 
     if source.beats is None:
         is_quiet = covered(times, source.spans_of("asystole"))
         return np.where(is_quiet & (_count_near(found, times, source.fs) == 0), 0, np.nan)
-    missed = source.beats[nearest_match(source.beats, found, source.fs) < 0]
-    extra = found[nearest_match(found, source.beats, source.fs) < 0]
+    missed = source.beats[partners(source.beats, found, source.fs) < 0]
+    extra = found[partners(found, source.beats, source.fs) < 0]
     cost = _MISSED_COST * _count_near(missed[_is_inner(source, missed)], times, source.fs)
     cost += _EXTRA_COST * _count_near(extra[_is_inner(source, extra)], times, source.fs)
     cost[covered(times, source.spans_of("VT", "VF", "noise"))] = np.nan
@@ -141,7 +137,7 @@ def _allowed_classes(source: Source, found: np.ndarray) -> np.ndarray:
         allowed[covered(found, source.spans_of("VT"))] = "VF" + no_beat
     else:
         labelled = np.append(np.broadcast_to(source.classes, len(source.beats)), no_beat)
-        allowed = labelled[nearest_match(found, source.beats, source.fs)].astype(object)
+        allowed = labelled[partners(found, source.beats, source.fs)].astype(object)
         allowed[(allowed == no_beat) & ~_is_inner(source, found)] = ANY_CLASS + no_beat
     allowed[covered(found, source.spans_of("VF", "noise"))] = ANY_CLASS + no_beat
     flags = [[letter in letters for letter in ANY_CLASS + no_beat] for letters in allowed]
@@ -153,5 +149,5 @@ def _allowed_rhythms(source: Source, found: np.ndarray) -> np.ndarray:
     allowed = np.tile((names == source.rhythm) | (source.rhythm is None), (len(found), 1))
     for name in (FIBRILLATION, FLUTTER):
         allowed[covered(found, source.spans_of(name))] = names == name
-    allowed[covered(found, source.spans_of("VT", "VF", "noise", "no ECG"))] = True
+    allowed[covered(found, source.spans_of("VT", "VF", "noise", "no ECG", "irregular"))] = True
     return allowed

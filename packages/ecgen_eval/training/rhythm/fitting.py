@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
+from ecgen_eval.features.classification.labels import BeatClass
 from ecgen_eval.features.classification.lead_pair import FRAME_SAMPLES, MARK_SAMPLES
 
 type Batch = dict[str, Tensor]
@@ -88,12 +89,25 @@ def beat_batches(examples: list[Example], rng: np.random.Generator) -> Iterator[
     """Yield batches of stretches with about as many beats each, for ever."""
     examples = [example for example in examples if not example.classes.all()]
     counts = np.array([len(example.classes) for example in examples])
+    chances = np.array([_beat_interest(example) for example in examples])
     while True:
         order = np.argsort(counts * rng.lognormal(0, 0.05, len(counts)))
+        order = order[rng.random(len(order)) < chances[order]]
         filled = np.cumsum(counts[order] + 12) // _BEATS_PER_BATCH  # fewer strips to a batch
         groups = np.split(order, np.flatnonzero(np.diff(filled)) + 1)
         for group in rng.permutation(len(groups)):
             yield pad_beats([examples[index] for index in groups[group]])
+
+
+def _beat_interest(example: Example) -> float:
+    """The chance of a stretch in a pass: long ones with little to learn from are mostly skipped."""
+    is_never_normal = ~example.classes[:, BeatClass.N] & example.classes[:, :-1].any(axis=1)
+    is_never_sinus = ~example.rhythms[:, 0]
+    if example.dataset in ("vfdb", "cudb"):
+        return 0.4 if is_never_normal.any() or is_never_sinus.any() else 0.05
+    if len(example.classes) < 60 or is_never_sinus.any():
+        return 1.0
+    return min(1.0, 0.3 + 10 * is_never_normal.mean())
 
 
 def _set_loss(logits: Tensor, allowed: Tensor) -> Tensor:
@@ -147,6 +161,7 @@ def fit(network: nn.Module, batches: Iterator[Batch], loss_of: Callable, steps: 
         network.zero_grad()
         loss_of(network, next(batches)).backward()
         nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
+        rate = _LEARNING_RATE * min((step + 1) / 30, 1 - step / steps)
         for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = _LEARNING_RATE * min((step + 1) / 30, 1 - step / steps)
+            optimiser.param_groups[0]["lr"] = rate
             optimiser.step()

@@ -119,7 +119,7 @@ class BeatNetwork(nn.Module):
         self.first_look = _dense(n_scalars + 2 * _FILTERS, 32)
         self.usualness = nn.Sequential(_dense(2 * 32 + 1, 32), nn.Linear(32, 1))
         self.per_lead = _dense(3 * _FILTERS + 3 * 9 + 3, 32)
-        self.merge = nn.Linear(2 * 32 + 32 + n_scalars + N_WAVE_INPUTS + 2, _BEAT_WIDTH)
+        self.merge = nn.Linear(2 * 32 + 32 + 2 * n_scalars + 2, _BEAT_WIDTH)
         self.before_vote = nn.ModuleList(_SequenceLayer(_BEAT_WIDTH, step) for step in (1, 2))
         self.vote = _dense(2 * _BEAT_WIDTH, _BEAT_WIDTH)
         self.after_vote = nn.ModuleList(_SequenceLayer(_BEAT_WIDTH, step) for step in (4, 8, 1))
@@ -141,7 +141,8 @@ class BeatNetwork(nn.Module):
         votes, share = _votes_of_like_beats(waveforms[..., QRS_PART], usable, present)
 
         shapes = self.shape_filters(waveforms).abs()
-        first = self.first_look(torch.cat([timing, waves, (shapes * lead_weights).sum(2)], dim=-1))
+        scalars = torch.cat([timing, waves], dim=-1)
+        first = self.first_look(torch.cat([scalars, (shapes * lead_weights).sum(2)], dim=-1))
         usualness = self.usualness(torch.cat([first, votes @ first, share], dim=-1))
         log_usual = (-functional.softplus(-usualness) + _NEVER * (1 - present)).transpose(1, 2)
         overall = (3 * log_usual + 2 * share.transpose(1, 2)).softmax(dim=-1)
@@ -163,9 +164,8 @@ class BeatNetwork(nn.Module):
             (per_lead * lead_weights).sum(dim=2),
             (per_lead * usable.unsqueeze(-1)).amax(dim=2),
             first,
-            timing,
-            waves,
-            waves - nearby @ waves,
+            scalars,
+            scalars - nearby @ scalars,
             share,
             usualness.sigmoid(),
         ]

@@ -11,19 +11,30 @@ from pathlib import Path
 
 import numpy as np
 from augmenting import Noises, add_pause, crop, vary_leads
-from examples import Example, delineate, make_example, nearest_match
+from examples import Example, delineate, make_example, partners
 from rearranging import RATE, Heart, cut_heart, rearrange
-from sources import SINUS, Source, load_sources
+from sources import FIBRILLATION, FLUTTER, SINUS, Source, load_sources
 
 from biocore.dsp import resample
 from biocore.intervals import overlap
+from biocore.simulation import simulate_ecg
 from ecgen_eval.features.beats import P_ON, QRS_OFF, QRS_ON
 
 _LONG_S = 100.0
 _SHORT_S = 10.0
-_CROPS = {"mitdb": 20, "svdb": 14, "vfdb": 14, "cudb": 7}  # of each length, per record and round
+_CROPS = {"mitdb": 18, "svdb": 12, "vfdb": 14, "cudb": 7}  # of each length, per record and round
 _REARRANGED_PER_ROUND = 700
 _HEARTS_PER_HOLTER = 4
+_SIMULATED_PER_ROUND = 140
+_SIMULATED_RATES = {
+    "sinus": (25, 280),
+    "ectopic": (50, 110),
+    "bigeminy": (50, 110),
+    "af": (50, 180),
+    "flutter": (50, 150),
+    "paced": (50, 110),
+    "vt": (110, 230),
+}
 
 
 def label_clean_beats(source: Source) -> Source:
@@ -52,7 +63,7 @@ def _heart_of(source: Source) -> Heart | None:
     signal = resample(source.signal, source.fs, RATE)
     found = delineate(signal, RATE)
     labelled = np.append(np.broadcast_to(source.classes, len(source.beats)), "")
-    classes = labelled[nearest_match(found.rpeaks, source.beats * RATE / source.fs, RATE)]
+    classes = labelled[partners(found.rpeaks, source.beats * RATE / source.fs, RATE)]
     return cut_heart(source.subject, signal, found.points[[P_ON, QRS_ON, QRS_OFF]].T, classes)
 
 
@@ -68,6 +79,32 @@ def _stretches(
             yield max(candidates, key=_interest)
     for index in rng.integers(len(hearts), size=_REARRANGED_PER_ROUND):
         yield crop(rearrange(hearts[index], rng), rng.choice([_SHORT_S, 40.0]), rng)
+    for _ in range(_SIMULATED_PER_ROUND):
+        yield _simulated(rng)
+
+
+def _simulated(rng: np.random.Generator) -> Source:
+    """Noiseless textbook shapes and extreme rates, as generators of synthetic ECG give them."""
+    rhythm = rng.choice(list(_SIMULATED_RATES))
+    ecg = simulate_ecg(
+        rng.choice([_SHORT_S, 20.0]),
+        rng.choice([250.0, 500.0]),
+        heart_rate=np.exp(rng.uniform(*np.log(_SIMULATED_RATES[rhythm]))),
+        rhythm=rhythm,
+        rr_variation=rng.uniform(0, 0.06),
+        variety=rng.uniform(0, 1.2),
+        qrs_ms=rng.uniform(70, 140),
+        noise_mv=rng.uniform(0, 0.01),
+        seed=rng,
+    )
+    classes = np.where(ecg.ventricular, "V", "NS" if rhythm == "ectopic" else "N")
+    if rhythm == "paced":
+        classes[:] = "Q"
+    atrial_rhythm = {"af": FIBRILLATION, "flutter": FLUTTER}.get(rhythm, SINUS)
+    signal = ecg.recording.data
+    fs = ecg.recording.sample_rate
+    subject = str(rng.integers(1000))
+    return Source("simulated", subject, signal, fs, ecg.rpeaks, classes, atrial_rhythm)
 
 
 def _interest(source: Source) -> float:

@@ -92,7 +92,7 @@ def _log_uniform(low: float, high: float, rng: np.random.Generator) -> float:
 def _sinus(rng: np.random.Generator) -> _Plan:
     """With any depth of sinus arrhythmia, and sometimes blocked beats or arrests."""
     plan = _Plan()
-    usual = _log_uniform(0.4, 1.7, rng)
+    usual = _log_uniform(0.34, 1.7, rng)
     depth = rng.uniform(0, 0.2) * min(1, usual) ** 2
     breath_s = rng.uniform(3.5, 12)
     block_share = rng.choice([0, 0, 0.05, 0.25])
@@ -106,9 +106,9 @@ def _sinus(rng: np.random.Generator) -> _Plan:
 
 def _atrial_ectopy(rng: np.random.Generator) -> _Plan:
     plan = _Plan()
-    usual = _log_uniform(0.6, 1.9, rng)
-    coupling = min(usual * rng.uniform(0.5, 0.8), rng.uniform(0.6, 0.8))
-    longest_run = rng.choice([1, 1, 3, 8, 25])
+    usual = _log_uniform(0.62, 2.1, rng)
+    coupling = min(usual * rng.uniform(0.5, 0.78), rng.uniform(0.6, 0.85))
+    longest_run = rng.choice([1, 1, 3, 8, 8, 30])
     longest_rest = rng.choice([1, 2, 5, 15])
     jitter = rng.uniform(0.01, 0.06)
     while not plan.is_full:
@@ -155,7 +155,7 @@ def _paced(rng: np.random.Generator) -> _Plan:
 def _ventricular_runs(rng: np.random.Generator) -> _Plan:
     plan = _Plan()
     usual = _log_uniform(0.6, 1.1, rng)
-    cycle = rng.uniform(0.3, 0.58)
+    cycle = rng.uniform(0.28, 0.58)
     longest_run = rng.choice([4, 4, 10, 40])
     while not plan.is_full:
         plan.add("N", usual * rng.uniform(1.1, 1.6))

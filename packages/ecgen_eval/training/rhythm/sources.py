@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 import wfdb
 
-from biocore.intervals import Spans, make_spans, merge_spans
+from biocore.intervals import Spans, make_spans, merge_spans, runs
 
 CREDITS = {
     "mitdb": "MIT-BIH Arrhythmia Database (Moody and Mark 2001; ODC-By)",
@@ -26,9 +26,11 @@ CREDITS = {
     "cinc2015": "CinC Challenge 2015 (Clifford et al.; ODC-By)",
     "ludb": "LUDB 1.0.1 (Kalyakulina et al. 2020; ODC-By)",
     "ptbxl": "PTB-XL (Wagner et al. 2020; CC BY 4.0)",
+    "simulated": "biocore.simulation",
     "noise": "MIT-BIH Noise Stress Test Database (Moody et al. 1984; ODC-By)",
 }
 N_FOLDS = 4
+_ASYSTOLE_REPEATS = 4
 SINUS, FIBRILLATION, FLUTTER = "sinus", "AF", "flutter"  # "sinus" is any rhythm but the other two
 ANY_CLASS = "NSVFQ"
 _CLASS_SYMBOLS = {"N": "NLRBej", "S": "AaJSn", "V": "VEr", "F": "F", "Q": "/f", ANY_CLASS: "Q?"}
@@ -44,6 +46,7 @@ _SPAN_OF_NOTE = {
     "ASYS": "asystole",
     "NOISE": "noise",
 }
+_IRREGULAR_CHANGE = 0.09
 _ALL_LEADS_UNREADABLE = 48  # bits of a signal quality mark's subtype
 
 
@@ -56,7 +59,8 @@ class Source:
         beats: The labelled beats' samples. `None` leaves them to the delineator.
         classes: The allowed classes, as letters: per labelled beat, or one text for all beats.
         rhythm: The atrial rhythm outside `spans`; `None` if unknown.
-        spans: Samples by name: AF, flutter, VT, VF, asystole, noise, and "unknown" ventricular.
+        spans: Samples by name: AF, flutter, VT, VF, asystole, noise, "no ECG", and where the
+            labels leave the ventricular rhythm "unknown" or the atrial one "irregular".
         is_clean: Whether the delineator's beats can serve as the truth.
     """
 
@@ -119,7 +123,17 @@ def _holter(path: Path, dataset: str, subject: str) -> Source:
     if dataset != "cudb":  # which marks every beat N
         source.classes = beats.symbol.map(_CLASS_OF_SYMBOL).to_numpy(str)
         source.rhythm = SINUS
+    if dataset == "svdb":  # which marks no rhythms
+        source.spans["irregular"] = _irregular_spans(source)
     return source
+
+
+def _irregular_spans(source: Source) -> Spans:
+    """Where even the intervals between N beats vary so much that the atria may be fibrillating."""
+    is_normal = source.classes == "N"
+    intervals = pd.Series(np.log(np.diff(source.beats))).where(is_normal[1:] & is_normal[:-1])
+    changes = intervals.diff().abs().rolling(40, min_periods=10, center=True).median()
+    return source.beats[runs(changes.to_numpy() > _IRREGULAR_CHANGE)]
 
 
 def _labelled_spans(marks: pd.DataFrame, n_samples: int) -> dict[str, Spans]:
@@ -191,7 +205,7 @@ def _cinc2015(data: Path) -> Iterator[Source]:
         source.is_clean = bool(row.true) and row.alarm == "asystole"
         if row.true and row.alarm != "asystole":
             source.spans["unknown"] = np.array([[0, signal.shape[1]]])
-        yield source
+        yield from [source] * (_ASYSTOLE_REPEATS if source.is_clean else 1)
 
 
 def _ludb(data: Path) -> Iterator[Source]:
