@@ -43,7 +43,7 @@ def classify(
         fs: Hz, in human time.
         n_samples: The recordings' length.
         missing: Per recording, the spans with no signal, which are unreadable.
-        trust_beats: Whether every beat stands, so that only `missing` is unreadable.
+        trust_beats: Whether every beat stands, so that no time that holds one is unreadable.
         known_classes: uint8 per beat: the user's class, or `UNKNOWN_CLASS`.
     """
     timeline = Timeline(len(missing), n_samples, fs)
@@ -67,7 +67,7 @@ def classify(
         kept &= ~covered(positions, _union(unreadable, fibrillation))
     positions = positions[kept]
     pauses, unreadable = _explain_silences(
-        positions, unreadable, fibrillation, tracks, timeline, trust_beats
+        positions, unreadable, fibrillation, tracks, timeline
     )
 
     beatless = _union(unreadable, fibrillation)
@@ -97,18 +97,14 @@ def _explain_silences(
     fibrillation: Spans,
     tracks: Tracks,
     timeline: Timeline,
-    trust_beats: bool,
 ) -> tuple[Spans, Spans]:
     """Return the pauses, and `unreadable` with the other long stretches that have no beat."""
     silences = find_silences(positions, _union(unreadable, fibrillation), timeline)
-    is_pause = np.isin(silences, positions).any(axis=1)
-    if not trust_beats and len(silences):
-        signs_of_life = np.append(positions, fibrillation)
-        is_pause = is_credible_pause(silences, signs_of_life, tracks, timeline)
+    signs_of_life = np.append(positions, fibrillation)
+    is_pause = is_credible_pause(silences, signs_of_life, tracks, timeline)
     unexplained = silences[~is_pause]
     unexplained[:, 0] += np.isin(unexplained[:, 0], positions)  # the beat before it stands
-    records_with_life = np.append(positions, fibrillation) // SPACING
-    is_lifeless = np.bincount(records_with_life, minlength=timeline.n_records) == 0
+    is_lifeless = np.bincount(signs_of_life // SPACING, minlength=timeline.n_records) == 0
     return silences[is_pause], _union(unreadable, unexplained, timeline.extents[is_lifeless])
 
 

@@ -9,7 +9,7 @@ from ecgen_eval.features.classification.labels import SHAPE_SIZE, Descriptors
 from ecgen_eval.features.classification.lead_pair import pair_leads
 from ecgen_eval.features.classification.networks import read_beats, read_tracks
 from ecgen_eval.features.classification.timeline import Timeline
-from ecgen_eval.features.classification.ventricular import complete_beats, find_spells
+from ecgen_eval.features.classification.ventricular import complete_beats, find_spells, rule_out_slow_flutter
 
 
 def describe(block: Block, beats: Beats, trust_beats: bool) -> Descriptors:
@@ -17,9 +17,10 @@ def describe(block: Block, beats: Beats, trust_beats: bool) -> Descriptors:
     n_records, _, n_samples = block.signal.shape
     pair = pair_leads(block, beats)
     tracks = read_tracks(pair, beats, block.fs)
+    timeline = Timeline(n_records, n_samples, block.fs)
+    rule_out_slow_flutter(tracks, pair, timeline)
     if not trust_beats:
-        spells = find_spells(tracks, Timeline(n_records, n_samples, block.fs))
-        beats = complete_beats(pair, beats, spells.tachycardia, block.fs)
+        beats = complete_beats(pair, beats, find_spells(tracks, timeline).tachycardia, block.fs)
     waveforms = beat_inputs.waveforms(pair, beats, block.fs)
     odds = read_beats(block.signal, pair, waveforms, beats, block.fs)
     shapes = waveforms[:, :, beat_inputs.OUTLINE].reshape(len(waveforms), SHAPE_SIZE)

@@ -8,16 +8,20 @@ import numpy as np
 from biocore.intervals import Spans, covered, intersect, lengths, merge_spans, subtract
 from ecgen_eval.features.beats import WAVE_KEYS, Beats
 from ecgen_eval.features.blocks import RATE
-from ecgen_eval.features.classification.lead_pair import LeadPair
+from ecgen_eval.features.classification.labels import FRAME_SECONDS
+from ecgen_eval.features.classification.lead_pair import FRAME_SAMPLES, LeadPair
 from ecgen_eval.features.classification.networks import Tracks
 from ecgen_eval.features.classification.timeline import SPACING, Timeline, positions_of
 
-_LEAST_ODDS = 0.5
-_LEAST_MEAN_ODDS = 0.8  # over a whole spell
+_SURE_ODDS = 0.85  # a spell needs a stretch of these, and lasts while it keeps to the lesser ones
+_LEAST_ODDS = 0.3
+_SHORTEST_SURE_S = 1.5
 _LEAST_FIBRILLATING_ODDS = 0.5
 _LONGEST_LULL_S = 1.5
 _SHORTEST_SPELL_S = 2.0
-_CYCLE_LIMITS_S = (0.2, 0.6)
+_CYCLE_LIMITS_S = (0.14, 0.65)
+_SLOWEST_FLUTTER_S = 60 / 175
+_STEADY_LIKENESS = 0.5
 _STEADY_S = 5.0  # the cycle length is found anew this often
 _LEAST_ROOM = 0.65  # between two beats, in cycles
 
@@ -29,12 +33,19 @@ class VentricularSpells(NamedTuple):
     fibrillation: Spans
 
 
+class _Cycle(NamedTuple):
+    length: int  # samples at `RATE`
+    likeness: float  # the correlation of one cycle with the next
+
+
 def find_spells(tracks: Tracks, timeline: Timeline) -> VentricularSpells:
     """Return where the tracks show sustained tachycardia, and flutter or fibrillation."""
+    sure = timeline.spans_of(tracks.ventricular > _SURE_ODDS)
+    sure = sure[lengths(sure) >= _SHORTEST_SURE_S * timeline.fs]
+    if not len(sure):
+        return VentricularSpells(sure, sure)
     spells = _lasting(timeline.spans_of(tracks.ventricular > _LEAST_ODDS), timeline.fs)
-    spells = spells[timeline.mean_over(tracks.ventricular, spells) > _LEAST_MEAN_ODDS]
-    if not len(spells):
-        return VentricularSpells(spells, spells)
+    spells = spells[np.diff(np.searchsorted(sure[:, 0], spells)).any(axis=1)]
     fibrillating = timeline.spans_of(tracks.fibrillating > _LEAST_FIBRILLATING_ODDS)
     fibrillating = _lasting(intersect(spells, fibrillating), timeline.fs)
     rest = subtract(spells, fibrillating)
@@ -45,6 +56,26 @@ def find_spells(tracks: Tracks, timeline: Timeline) -> VentricularSpells:
 def _lasting(spans: Spans, fs: float) -> Spans:
     merged = merge_spans(spans, _LONGEST_LULL_S * fs)
     return merged[lengths(merged) >= _SHORTEST_SPELL_S * fs]
+
+
+def rule_out_slow_flutter(tracks: Tracks, pair: LeadPair, timeline: Timeline) -> None:
+    """Mend the tracks where a spell repeats steadily at under 175 a minute: that is tachycardia.
+
+    The network has seen few slow tachycardias, and their shape can be that of flutter.
+    """
+    frame_length = FRAME_SECONDS * timeline.fs
+    for start, stop in find_spells(tracks, timeline).fibrillation:
+        record = start // SPACING
+        frames = np.arange(round(start % SPACING / frame_length), stop % SPACING / frame_length)
+        for part in _steady_parts(frames.astype(int), 1 / FRAME_SECONDS):
+            leads = pair.signal[record, :, part[0] * FRAME_SAMPLES : (part[-1] + 1) * FRAME_SAMPLES]
+            cycle = _find_cycle(leads)
+            if cycle.length > _SLOWEST_FLUTTER_S * RATE and cycle.likeness > _STEADY_LIKENESS:
+                tracks.fibrillating[record, part] = 0
+
+
+def _steady_parts(places: np.ndarray, per_second: float) -> list[np.ndarray]:
+    return np.array_split(places, max(1, round(len(places) / per_second / _STEADY_S)))
 
 
 def complete_beats(pair: LeadPair, beats: Beats, spells: Spans, fs: float) -> Beats:
@@ -68,8 +99,8 @@ def _missing_peaks(leads: np.ndarray, known: np.ndarray) -> np.ndarray:
 
     wave = _clearest_wave(leads, known)
     taken = known.tolist()
-    for part in np.array_split(np.arange(len(wave)), max(1, round(len(wave) / RATE / _STEADY_S))):
-        room = _LEAST_ROOM * _cycle_length(wave[part])
+    for part in _steady_parts(np.arange(len(wave)), RATE):
+        room = _LEAST_ROOM * _find_cycle(leads[:, part]).length
         peaks, _ = find_peaks(wave, distance=room, prominence=wave[part].std())
         for peak in peaks[(peaks >= part[0]) & (peaks <= part[-1])]:
             if np.abs(peak - np.array([*taken, np.inf])).min() >= room:
@@ -86,13 +117,16 @@ def _clearest_wave(leads: np.ndarray, known: np.ndarray) -> np.ndarray:
     return candidates[heights.mean(axis=1).argmax()]
 
 
-def _cycle_length(wave: np.ndarray) -> int:
-    """The shortest lag, in samples, at which the wave repeats nearly as well as at any."""
+def _find_cycle(leads: np.ndarray) -> _Cycle:
+    """The shortest lag at which the leads repeat nearly as well as at any."""
     lags = np.arange(*np.rint(RATE * np.array(_CYCLE_LIMITS_S)).astype(int))
-    likeness = np.correlate(wave, wave, "full")[len(wave) - 1 + lags]
-    is_good = likeness >= likeness.max() - 0.25 * np.abs(likeness.max())
+    power = np.abs(np.fft.rfft(leads, leads.shape[1] + lags[-1] + 1)) ** 2
+    autocorrelation = np.fft.irfft(power.sum(axis=0))
+    likeness = autocorrelation[lags] / (autocorrelation[0] + 1e-12)
+    is_good = likeness >= likeness.max() - 0.35 * np.abs(likeness.max())
     is_top = np.append(likeness[:-1] >= likeness[1:], True)
-    return lags[np.argmax(is_good & is_top)]
+    best = np.argmax(is_good & is_top)
+    return _Cycle(lags[best], likeness[best])
 
 
 def _with_beats(beats: Beats, positions: np.ndarray) -> Beats:
