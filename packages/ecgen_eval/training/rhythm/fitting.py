@@ -31,9 +31,7 @@ def track_batches(examples: list[Example], rng: np.random.Generator) -> Iterator
     weights = np.array([_track_interest(example) for example in examples])
     shares = weights / weights.sum()
     while True:
-        for chosen in rng.choice(
-            len(examples), (100, _WINDOWS_PER_BATCH), p=shares
-        ):
+        for chosen in rng.choice(len(examples), (100, _WINDOWS_PER_BATCH), p=shares):
             windows = [_window(examples[index], rng) for index in chosen]
             leads, marks, tracks = (np.stack(part) for part in zip(*windows, strict=True))
             yield {

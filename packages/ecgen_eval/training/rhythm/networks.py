@@ -21,6 +21,7 @@ _BEAT_WIDTH = 48
 _FILTERS = 16
 _LIKENESS = 20.0  # a correlation of 0.95 gives a vote of 1/e
 _NEIGHBOUR_REACH = 5.0  # beats
+_SHAPE_DROPOUT = 0.25
 _NEVER = -1e4  # a logit
 
 
@@ -141,6 +142,8 @@ class BeatNetwork(nn.Module):
         votes, share = _votes_of_like_beats(waveforms[..., QRS_PART], usable, present)
 
         shapes = self.shape_filters(waveforms).abs()
+        if self.training:  # sixty people's shapes are easily learnt by heart
+            shapes = shapes * functional.dropout(torch.ones_like(shapes[:, :1]), _SHAPE_DROPOUT)
         scalars = torch.cat([timing, waves], dim=-1)
         first = self.first_look(torch.cat([scalars, (shapes * lead_weights).sum(2)], dim=-1))
         usualness = self.usualness(torch.cat([first, votes @ first, share], dim=-1))

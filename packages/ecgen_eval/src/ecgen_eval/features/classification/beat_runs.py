@@ -5,14 +5,16 @@ A run is a span of beat indices; `BeatSeries.times` turns it into samples.
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from biocore.intervals import Spans, lengths, make_spans, runs, to_mask
+from biocore.intervals import Spans, lengths, make_spans, overlap, runs, to_mask
 from ecgen_eval.features.classification.timeline import (
     SPACING,
     Timeline,
     moving_mean,
+    span_means,
 )
 
 LEAST_RUN_BEATS = 3
@@ -23,9 +25,10 @@ _ATRIAL_REACH_BEATS = 8
 _FLUTTER_REACH_BEATS = 30
 _LEAST_ATRIAL_BEATS = 12  # or all the beats of a strip, if there are at least `_LEAST_STRIP_BEATS`
 _LEAST_STRIP_BEATS = 4
-_SUSTAINED_RR_S = 0.5
+_SUSTAINED_RR_S = 0.55
+_LEAST_SUSTAINED_BEATS = 8
 _SUDDEN_SHORTENING = 0.7
-_SETTLING_BEATS = 6
+_SETTLING_BEATS = 5
 
 
 @dataclass(frozen=True)
@@ -34,12 +37,12 @@ class BeatSeries:
 
     Attributes:
         positions: (B,). On the `timeline`.
-        is_linked: bool (B,). Whether the signal is readable up to the next beat.
+        breaks: Where beats could not be seen, so that no interval reaches across.
         timeline: The recordings.
     """
 
     positions: np.ndarray
-    is_linked: np.ndarray
+    breaks: Spans
     timeline: Timeline
 
     @cached_property
@@ -50,9 +53,11 @@ class BeatSeries:
     @cached_property
     def rr_s(self) -> np.ndarray:
         """The interval to the next beat; infinite where there is none."""
-        return np.where(
-            self.is_linked, np.diff(self.positions, append=0) / self.timeline.fs, np.inf
-        )
+        intervals = make_spans(self.positions[:-1], self.positions[1:])
+        is_whole = (lengths(intervals) < SPACING // 2) & (overlap(intervals, self.breaks) == 0)
+        seconds = np.full(len(self.positions), np.inf)
+        seconds[:-1] = np.where(is_whole, lengths(intervals) / self.timeline.fs, np.inf)
+        return seconds
 
     def runs_of(self, is_member: np.ndarray, longest_rr_s: float, least: int) -> Spans:
         """Return the runs of at least `least` chosen beats, with no longer interval inside."""
@@ -81,6 +86,13 @@ class BeatSeries:
         return to_mask(beat_runs, 0, len(self.positions))
 
 
+class AtrialRuns(NamedTuple):
+    """The runs of beats in each atrial rhythm."""
+
+    fibrillation: Spans
+    flutter: Spans
+
+
 def tachycardias(series: BeatSeries, is_member: np.ndarray) -> Spans:
     """Return the runs of three or more chosen beats at over 100 a minute."""
     found = series.runs_of(is_member, _LONGEST_RR_IN_TACHYCARDIA_S, LEAST_RUN_BEATS)
@@ -90,33 +102,40 @@ def tachycardias(series: BeatSeries, is_member: np.ndarray) -> Spans:
 
 
 def sudden_tachycardias(series: BeatSeries, is_conducted: np.ndarray) -> Spans:
-    """Return the long, fast runs that start from one beat to the next, as no sinus rhythm does.
+    """Return the long, fast runs that start or stop within a beat, as no sinus rhythm does.
 
     The beat network sees too few beats to know in the middle of one how it began.
     """
-    found = series.runs_of(is_conducted, _SUSTAINED_RR_S, 2 * _SETTLING_BEATS)
-    found = found[found[:, 0] >= _SETTLING_BEATS]
-    first = found[:, :1]
-    before = series.rr_s[first - np.arange(1, _SETTLING_BEATS + 1)]
-    after = series.rr_s[first + np.arange(_SETTLING_BEATS)]
-    is_sudden = after.max(axis=1) < _SUDDEN_SHORTENING * np.median(before, axis=1)
-    return found[is_sudden & np.isfinite(before).all(axis=1)]
+    is_any = np.ones(len(is_conducted), bool)
+    found = series.runs_of(is_any, _SUSTAINED_RR_S, _LEAST_SUSTAINED_BEATS)
+    if not len(found):
+        return found
+    first, stop = found.T[:, :, None]
+    steps = np.arange(_SETTLING_BEATS)
+    rr_s = np.append(series.rr_s, np.full(_SETTLING_BEATS, np.inf))  # also read at indices below 0
+    rr_s[np.isinf(rr_s)] = np.nan
+
+    def is_jump(inside: np.ndarray, outside: np.ndarray) -> np.ndarray:
+        """False where an interval outside is unknown, as beyond either end."""
+        return rr_s[inside].max(axis=1) < _SUDDEN_SHORTENING * np.median(rr_s[outside], axis=1)
+
+    starts_suddenly = is_jump(first + steps, first - 1 - steps)
+    stops_suddenly = is_jump(stop - 2 - steps, stop - 1 + steps)
+    return found[(starts_suddenly | stops_suddenly) & (span_means(is_conducted, found) > 0.5)]
 
 
-def atrial_runs(
-    series: BeatSeries, fibrillation: np.ndarray, flutter: np.ndarray
-) -> tuple[Spans, Spans]:
+def atrial_runs(series: BeatSeries, fibrillation: np.ndarray, flutter: np.ndarray) -> AtrialRuns:
     """Return the runs of atrial fibrillation and of flutter, from each beat's odds of them."""
     either = moving_mean(fibrillation + flutter, _ATRIAL_REACH_BEATS, series.offsets)
     found = _runs_within_recordings(series, either > 0.5)
     is_whole = np.isin(found, series.offsets).all(axis=1)
     found = found[lengths(found) >= np.where(is_whole, _LEAST_STRIP_BEATS, _LEAST_ATRIAL_BEATS)]
     if not len(found):
-        return found, found
+        return AtrialRuns(found, found)
     is_atrial = series.members(found)
     borders = np.union1d(found, series.offsets)
     is_flutter = moving_mean(flutter - fibrillation, _FLUTTER_REACH_BEATS, borders) > 0
-    return (
+    return AtrialRuns(
         _runs_within_recordings(series, is_atrial & ~is_flutter),
         _runs_within_recordings(series, is_atrial & is_flutter),
     )

@@ -2,30 +2,24 @@
 
 import numpy as np
 
-from biocore.intervals import Spans, covered, lengths, make_spans, merge_spans, overlap, subtract
+from biocore.intervals import Spans, covered, subtract
 from ecgen_eval.features.classification import beat_runs
-from ecgen_eval.features.classification.beat_runs import BeatSeries
+from ecgen_eval.features.classification.beat_runs import AtrialRuns, BeatSeries
+from ecgen_eval.features.classification.episodes import list_episodes
 from ecgen_eval.features.classification.labels import (
     UNKNOWN_CLASS,
     BeatClass,
     Classification,
     Descriptors,
-    EpisodeKind,
-    Episodes,
 )
 from ecgen_eval.features.classification.networks import BeatOdds, Tracks
-from ecgen_eval.features.classification.readability import (
-    PAUSE_SECONDS,
-    find_noise,
-    find_silences,
-    is_credible_pause,
-)
-from ecgen_eval.features.classification.timeline import SPACING, Timeline, positions_of, span_means
+from ecgen_eval.features.classification.readability import explain_silences, find_noise
+from ecgen_eval.features.classification.timeline import Timeline, holds_any, positions_of, union
 from ecgen_eval.features.classification.ventricular import find_spells
 
 _FALSE_BEAT_ODDS = 0.5
-
-type Findings = dict[EpisodeKind, tuple[Spans, np.ndarray]]  # spans, and the confidence in each
+_LEAST_ODDS_IN_VENTRICULAR_RUN = 0.7
+_CONDUCTED = [BeatClass.N, BeatClass.S]
 
 
 def classify(
@@ -52,145 +46,73 @@ def classify(
     positions = positions_of(descriptors.beats)
     is_known = known_classes != UNKNOWN_CLASS
 
-    tachycardia, fibrillation = find_spells(tracks, timeline)
-    # The user's own beats overrule the track.
-    fibrillation = fibrillation[~np.diff(np.searchsorted(positions[is_known], fibrillation)).any(1)]
+    spells = find_spells(tracks, timeline)
     unreadable = timeline.join(missing)
-    fibrillation = subtract(fibrillation, unreadable)
-    in_tachycardia = covered(positions, tachycardia)
+    fibrillation = spells.fibrillation
+    if len(fibrillation):
+        is_overruled = holds_any(fibrillation, positions[is_known])
+        fibrillation = subtract(fibrillation[~is_overruled], unreadable)
+    in_tachycardia = covered(positions, spells.tachycardia)
     kept = np.ones(len(positions), bool)
     if not trust_beats:
-        noise = find_noise(tracks, descriptors.per_frame["is_flat"], timeline)
-        noise = subtract(noise, _union(tachycardia, fibrillation))
-        unreadable = _union(unreadable, noise)
+        noise = find_noise(tracks, descriptors.per_frame["is_flat"], spells, timeline)
+        unreadable = union(unreadable, noise)
         kept = (odds.false < _FALSE_BEAT_ODDS) | in_tachycardia
-        kept &= ~covered(positions, _union(unreadable, fibrillation))
-    positions = positions[kept]
-    pauses, unreadable = _explain_silences(
-        positions, unreadable, fibrillation, tracks, timeline
-    )
+        kept &= ~covered(positions, union(unreadable, fibrillation))
+    beatless = explain_silences(positions[kept], unreadable, fibrillation, tracks, timeline)
 
-    beatless = _union(unreadable, fibrillation)
-    series = _link(positions, beatless, timeline)
-    probabilities = odds.classes[kept].astype(np.float32)
-    _impose(probabilities, in_tachycardia[kept], BeatClass.V)
-    findings = _atrial_rhythms(series, odds, kept, probabilities, beatless)
+    series = BeatSeries(positions[kept], union(beatless.unreadable, fibrillation), timeline)
+    odds = BeatOdds(*(column[kept].astype(np.float32) for column in odds))
+    atrial = beat_runs.atrial_runs(series, odds.atrial_fibrillation, odds.atrial_flutter)
+    probabilities = _in_view_of_rhythm(odds, series, atrial, in_tachycardia[kept], tracks)
     probabilities[is_known[kept]] = np.eye(len(BeatClass))[known_classes[kept & is_known]]
+
     classes = np.zeros(len(kept), np.uint8)
-    confidence = np.zeros(len(kept), np.float32)
     classes[kept] = probabilities.argmax(axis=1)
+    confidence = np.zeros(len(kept), np.float32)
     confidence[kept] = probabilities.max(axis=1)
-
-    findings |= _runs_of_classes(series, classes[kept], confidence[kept])
-    findings |= _beatless_episodes(pauses, unreadable, fibrillation, tracks, timeline)
-    shapes = descriptors.per_beat["shapes"]
-    return Classification(kept, classes, confidence, shapes, _as_episodes(findings))
+    episodes = list_episodes(series, odds._replace(classes=probabilities), atrial, beatless, tracks)
+    return Classification(kept, classes, confidence, descriptors.per_beat["shapes"], episodes)
 
 
-def _union(*parts: Spans) -> Spans:
-    return merge_spans(np.concatenate(parts))
-
-
-def _explain_silences(
-    positions: np.ndarray,
-    unreadable: Spans,
-    fibrillation: Spans,
+def _in_view_of_rhythm(
+    odds: BeatOdds,
+    series: BeatSeries,
+    atrial: AtrialRuns,
+    in_tachycardia: np.ndarray,
     tracks: Tracks,
-    timeline: Timeline,
-) -> tuple[Spans, Spans]:
-    """Return the pauses, and `unreadable` with the other long stretches that have no beat."""
-    silences = find_silences(positions, _union(unreadable, fibrillation), timeline)
-    signs_of_life = np.append(positions, fibrillation)
-    is_pause = is_credible_pause(silences, signs_of_life, tracks, timeline)
-    unexplained = silences[~is_pause]
-    unexplained[:, 0] += np.isin(unexplained[:, 0], positions)  # the beat before it stands
-    is_lifeless = np.bincount(signs_of_life // SPACING, minlength=timeline.n_records) == 0
-    return silences[is_pause], _union(unreadable, unexplained, timeline.extents[is_lifeless])
-
-
-def _link(positions: np.ndarray, beatless: Spans, timeline: Timeline) -> BeatSeries:
-    intervals = make_spans(positions[:-1], positions[1:])
-    is_linked = np.zeros(len(positions), bool)
-    is_linked[:-1] = (lengths(intervals) < SPACING // 2) & (overlap(intervals, beatless) == 0)
-    return BeatSeries(positions, is_linked, timeline)
-
-
-def _impose(probabilities: np.ndarray, is_chosen: np.ndarray, beat_class: BeatClass) -> None:
-    """Let a rhythm decide the class of its beats: it takes over the odds of N and S."""
-    if not is_chosen.any():
-        return
-    conducted = [BeatClass.N, BeatClass.S]
-    chosen = probabilities[is_chosen]
-    moved = chosen[:, conducted].sum(axis=1)
-    chosen[:, conducted] = 0
-    chosen[:, beat_class] += moved
-    probabilities[is_chosen] = chosen
-
-
-def _atrial_rhythms(
-    series: BeatSeries, odds: BeatOdds, kept: np.ndarray, probabilities: np.ndarray, beatless: Spans
-) -> Findings:
-    """Find fibrillation and flutter, and correct the `probabilities` of classes by the rhythm."""
-    kinds = (EpisodeKind.ATRIAL_FIBRILLATION, EpisodeKind.ATRIAL_FLUTTER)
-    beat_odds = [
-        p[kept].astype(np.float32) for p in (odds.atrial_fibrillation, odds.atrial_flutter)
-    ]
+) -> np.ndarray:
+    """Return the probabilities of the classes, corrected by what only whole rhythms show."""
+    probabilities = odds.classes.copy()
+    doubted = _doubtful_in_ventricular_runs(odds, series, tracks) & ~in_tachycardia
+    probabilities[doubted, BeatClass.V] = 0
+    _take_over(probabilities, in_tachycardia, BeatClass.V)
     is_conducted = probabilities.argmax(axis=1) <= BeatClass.S
     sudden = beat_runs.sudden_tachycardias(series, is_conducted)
-    _impose(probabilities, series.members(sudden), BeatClass.S)
-    findings = {}
-    for kind, runs, odds_of_kind in zip(
-        kinds, beat_runs.atrial_runs(series, *beat_odds), beat_odds, strict=True
-    ):
-        if len(runs):
-            # No beat is premature where none is expected.
-            _impose(probabilities, series.members(runs), BeatClass.N)
-            spans = subtract(series.whole_times(runs), beatless)
-            members = np.searchsorted(series.positions, spans)
-            has_beats = lengths(members) > 0
-            findings[kind] = spans[has_beats], span_means(odds_of_kind, members[has_beats])
-    return findings
+    _take_over(probabilities, series.members(sudden), BeatClass.S)
+    for runs in atrial:  # no beat is premature where none is expected
+        _take_over(probabilities, series.members(runs), BeatClass.N)
+    return probabilities
 
 
-def _runs_of_classes(series: BeatSeries, classes: np.ndarray, confidence: np.ndarray) -> Findings:
-    findings = {}
-    for kind, beat_class in (
-        (EpisodeKind.SUPRAVENTRICULAR_TACHYCARDIA, BeatClass.S),
-        (EpisodeKind.VENTRICULAR_TACHYCARDIA, BeatClass.V),
-        (EpisodeKind.PACED, BeatClass.Q),
-    ):
-        is_member = classes == beat_class
-        if is_member.sum() < beat_runs.LEAST_RUN_BEATS:
-            continue
-        if kind == EpisodeKind.PACED:
-            runs = series.runs_of(is_member, PAUSE_SECONDS, beat_runs.LEAST_RUN_BEATS)
-        else:
-            runs = beat_runs.tachycardias(series, is_member)
-        findings[kind] = series.times(runs), span_means(confidence, runs)
-    return findings
+def _doubtful_in_ventricular_runs(odds: BeatOdds, series: BeatSeries, tracks: Tracks) -> np.ndarray:
+    """Noise and aberrant conduction mimic a fast run of V more often than one occurs."""
+    is_ventricular = odds.classes.argmax(axis=1) == BeatClass.V
+    in_run = series.members(beat_runs.tachycardias(series, is_ventricular))
+    if not in_run.any():
+        return in_run
+    moments = series.positions[:, None] + np.array([0, 1])
+    is_sound = (1 - odds.false) * (1 - series.timeline.mean_over(tracks.unreliable, moments))
+    from_ventricles = odds.classes[:, BeatClass.V] + odds.classes[:, BeatClass.F]
+    return in_run & (from_ventricles * is_sound < _LEAST_ODDS_IN_VENTRICULAR_RUN)
 
 
-def _beatless_episodes(
-    pauses: Spans, unreadable: Spans, fibrillation: Spans, tracks: Tracks, timeline: Timeline
-) -> Findings:
-    findings = {}
-    if len(fibrillation):
-        odds = timeline.mean_over(tracks.ventricular * tracks.fibrillating, fibrillation)
-        findings[EpisodeKind.VENTRICULAR_FIBRILLATION] = fibrillation, odds
-    findings[EpisodeKind.PAUSE] = pauses, 1 - timeline.mean_over(tracks.unreliable, pauses)
-    findings[EpisodeKind.UNREADABLE] = unreadable, np.ones(len(unreadable))
-    return findings
-
-
-def _as_episodes(findings: Findings) -> Episodes:
-    """In order of time, in each recording's own samples."""
-    kinds = np.repeat(list(findings), [len(spans) for spans, _ in findings.values()])
-    spans, confidence = (np.concatenate(column) for column in zip(*findings.values(), strict=True))
-    order = np.argsort(spans[:, 0], kind="stable")
-    record = spans[order, 0] // SPACING
-    return Episodes(
-        record,
-        kinds[order].astype(np.uint8),
-        spans[order] - record[:, None] * SPACING,
-        confidence[order].astype(np.float32),
-    )
+def _take_over(probabilities: np.ndarray, is_chosen: np.ndarray, beat_class: BeatClass) -> None:
+    """Give the chosen beats' odds of N and S to one class."""
+    if not is_chosen.any():
+        return
+    chosen = probabilities[is_chosen]
+    moved = chosen[:, _CONDUCTED].sum(axis=1)
+    chosen[:, _CONDUCTED] = 0
+    chosen[:, beat_class] += moved
+    probabilities[is_chosen] = chosen

@@ -9,7 +9,11 @@ from ecgen_eval.features.classification.labels import SHAPE_SIZE, Descriptors
 from ecgen_eval.features.classification.lead_pair import pair_leads
 from ecgen_eval.features.classification.networks import read_beats, read_tracks
 from ecgen_eval.features.classification.timeline import Timeline
-from ecgen_eval.features.classification.ventricular import complete_beats, find_spells, rule_out_slow_flutter
+from ecgen_eval.features.classification.ventricular import (
+    complete_beats,
+    find_spells,
+    rule_out_slow_flutter,
+)
 
 
 def describe(block: Block, beats: Beats, trust_beats: bool) -> Descriptors:

@@ -39,7 +39,7 @@ class EpisodeKind(IntEnum):
 
 @dataclass(frozen=True)
 class Episodes:
-    """E episodes of a batch of recordings, as columns. Those of one recording and kind do not overlap.
+    """E episodes of a batch of recordings, as columns. Those of one kind do not overlap.
 
     Attributes:
         record: int64 (E,). The recording's position in the batch.

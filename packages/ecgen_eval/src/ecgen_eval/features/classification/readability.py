@@ -1,49 +1,76 @@
-"""Time without beats: where the heart paused, and where the signal cannot tell."""
+"""Time without beats: where the heart paused or fibrillated, and where the signal cannot tell."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from biocore.intervals import Spans, lengths, make_spans, merge_spans, subtract
+from biocore.intervals import Spans, covered, lengths, make_spans, subtract
 from ecgen_eval.features.classification.networks import Tracks
-from ecgen_eval.features.classification.timeline import Timeline
+from ecgen_eval.features.classification.timeline import SPACING, Timeline, lasting, union
+from ecgen_eval.features.classification.ventricular import VentricularSpells
 
 PAUSE_SECONDS = 2.0
-# Nobody is seen to recover from a longer one, so an electrode has come off.
-_LONGEST_PAUSE_S = 180.0
+_LONGEST_PAUSE_S = 180.0  # after that, an electrode that has come off is far likelier
 _UNRELIABLE_ODDS = 0.5
-_DOUBTFUL_PAUSE_ODDS = 0.3
+_DOUBTFUL_PAUSE_ODDS = 0.4
 _SHORTEST_NOISE_S = 1.0
 _SHORTEST_FLAT_S = 1.0
 _SHORTEST_READABLE_S = 1.5  # between two noisy stretches
 
 
-def find_noise(tracks: Tracks, is_flat: np.ndarray, timeline: Timeline) -> Spans:
-    """Return where beats cannot be relied on, or the recorder holds one value."""
-    noisy = timeline.spans_of(tracks.unreliable > _UNRELIABLE_ODDS)
-    noisy = merge_spans(noisy, _SHORTEST_READABLE_S * timeline.fs)
-    noisy = noisy[lengths(noisy) >= _SHORTEST_NOISE_S * timeline.fs]
-    flat = timeline.spans_of(is_flat)
-    flat = flat[lengths(flat) >= _SHORTEST_FLAT_S * timeline.fs]
-    return merge_spans(np.concatenate([noisy, flat]))
+class Beatless(NamedTuple):
+    """Spans on a `Timeline`, which do not overlap.
 
-
-def find_silences(beats: np.ndarray, left_out: Spans, timeline: Timeline) -> Spans:
-    """Return the spans of over `PAUSE_SECONDS` with no beat, outside those `left_out`.
-
-    A silence runs from one beat to the next, so two of them can touch.
+    A pause runs from one beat to the next, so two of them can touch.
     """
-    readable = subtract(timeline.extents, left_out) if len(left_out) else timeline.extents
-    starts, stops = readable.T
-    silences = make_spans(np.sort(np.append(starts, beats)), np.sort(np.append(stops, beats)))
-    return silences[lengths(silences) > PAUSE_SECONDS * timeline.fs]
+
+    unreadable: Spans
+    fibrillation: Spans
+    pauses: Spans
 
 
-def is_credible_pause(
-    silences: Spans, signs_of_life: np.ndarray, tracks: Tracks, timeline: Timeline
-) -> np.ndarray:
-    """Return which silences are quiet enough to hide no beat, and border on a sign of life."""
+def find_noise(
+    tracks: Tracks, is_flat: np.ndarray, spells: VentricularSpells, timeline: Timeline
+) -> Spans:
+    """Return where beats cannot be relied on, or the recorder holds one value."""
+    fs = timeline.fs
+    noisy = timeline.spans_of(tracks.unreliable > _UNRELIABLE_ODDS)
+    noise = union(
+        lasting(noisy, _SHORTEST_NOISE_S * fs, _SHORTEST_READABLE_S * fs),
+        lasting(timeline.spans_of(is_flat), _SHORTEST_FLAT_S * fs),
+    )
+    return subtract(noise, union(*spells)) if len(noise) else noise
+
+
+def explain_silences(
+    beats: np.ndarray, unreadable: Spans, fibrillation: Spans, tracks: Tracks, timeline: Timeline
+) -> Beatless:
+    """Make each long stretch without `beats` a pause if it can hide none, and else unreadable."""
+    signs_of_life = np.append(beats, fibrillation)
+    is_lifeless = np.bincount(signs_of_life // SPACING, minlength=timeline.n_records) == 0
+    if is_lifeless.any():
+        unreadable = union(unreadable, timeline.extents[is_lifeless])
+    silences = _silences(beats, union(unreadable, fibrillation), timeline)
+    if not len(silences):
+        return Beatless(unreadable, fibrillation, silences)
+
     doubt = np.maximum(tracks.unreliable, tracks.ventricular)
-    return (
+    is_pause = (
         np.isin(silences, signs_of_life).any(axis=1)
         & (timeline.mean_over(doubt, silences) < _DOUBTFUL_PAUSE_ODDS)
         & (lengths(silences) <= _LONGEST_PAUSE_S * timeline.fs)
     )
+    unexplained = silences[~is_pause]
+    unexplained[:, 0] += np.isin(unexplained[:, 0], beats)  # the beat before it stands
+    return Beatless(union(unreadable, unexplained), fibrillation, silences[is_pause])
+
+
+def _silences(beats: np.ndarray, left_out: Spans, timeline: Timeline) -> Spans:
+    """The spans of over `PAUSE_SECONDS` with no beat, outside those `left_out`."""
+    readable = timeline.extents
+    if len(left_out):
+        readable = subtract(readable, left_out)
+        beats = beats[~covered(beats, left_out)]
+    starts, stops = readable.T
+    between = make_spans(np.sort(np.append(starts, beats)), np.sort(np.append(stops, beats)))
+    return between[lengths(between) > PAUSE_SECONDS * timeline.fs]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from biocore.intervals import Spans, make_spans, runs
+from biocore.intervals import Spans, lengths, make_spans, merge_spans, runs
 from ecgen_eval.features.beats import Beats
 from ecgen_eval.features.classification.labels import FRAME_SECONDS
 
@@ -14,6 +14,22 @@ SPACING = 1 << 36  # samples from one recording's start to the next one's
 def positions_of(beats: Beats) -> np.ndarray:
     """Return the beats' places on the common axis."""
     return beats.rpeaks + beats.record * SPACING
+
+
+def union(*parts: Spans) -> Spans:
+    """Return all that any of the sets of spans covers."""
+    return merge_spans(np.concatenate(parts))
+
+
+def lasting(spans: Spans, shortest: float, longest_lull: float = 0) -> Spans:
+    """Join spans across short lulls, and return those that are then long enough."""
+    joined = merge_spans(spans, longest_lull)
+    return joined[lengths(joined) >= shortest]
+
+
+def holds_any(spans: Spans, points: np.ndarray) -> np.ndarray:
+    """Return which spans hold one of the sorted `points`."""
+    return lengths(np.searchsorted(points, spans)) > 0
 
 
 def moving_mean(values: np.ndarray, reach: int, offsets: np.ndarray) -> np.ndarray:
@@ -49,7 +65,7 @@ class Timeline:
     def join(self, per_record: list[Spans]) -> Spans:
         """Put each recording's own spans on the common axis."""
         moved = [spans + k * SPACING for k, spans in enumerate(per_record) if len(spans)]
-        return np.concatenate([np.empty((0, 2), np.int64), *moved]).astype(np.int64)
+        return union(np.empty((0, 2), np.int64), *moved).astype(np.int64)
 
     def clip(self, spans: Spans) -> Spans:
         """Cut off what reaches a little beyond the recording that holds each span's middle."""

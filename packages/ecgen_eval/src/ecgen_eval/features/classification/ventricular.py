@@ -5,13 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from biocore.intervals import Spans, covered, intersect, lengths, merge_spans, subtract
+from biocore.intervals import Spans, covered, intersect, lengths, subtract
 from ecgen_eval.features.beats import WAVE_KEYS, Beats
 from ecgen_eval.features.blocks import RATE
 from ecgen_eval.features.classification.labels import FRAME_SECONDS
 from ecgen_eval.features.classification.lead_pair import FRAME_SAMPLES, LeadPair
 from ecgen_eval.features.classification.networks import Tracks
-from ecgen_eval.features.classification.timeline import SPACING, Timeline, positions_of
+from ecgen_eval.features.classification.timeline import (
+    SPACING,
+    Timeline,
+    holds_any,
+    lasting,
+    positions_of,
+)
 
 _SURE_ODDS = 0.85  # a spell needs a stretch of these, and lasts while it keeps to the lesser ones
 _LEAST_ODDS = 0.3
@@ -40,22 +46,22 @@ class _Cycle(NamedTuple):
 
 def find_spells(tracks: Tracks, timeline: Timeline) -> VentricularSpells:
     """Return where the tracks show sustained tachycardia, and flutter or fibrillation."""
-    sure = timeline.spans_of(tracks.ventricular > _SURE_ODDS)
-    sure = sure[lengths(sure) >= _SHORTEST_SURE_S * timeline.fs]
+    sure = lasting(
+        timeline.spans_of(tracks.ventricular > _SURE_ODDS), _SHORTEST_SURE_S * timeline.fs
+    )
     if not len(sure):
         return VentricularSpells(sure, sure)
-    spells = _lasting(timeline.spans_of(tracks.ventricular > _LEAST_ODDS), timeline.fs)
-    spells = spells[np.diff(np.searchsorted(sure[:, 0], spells)).any(axis=1)]
+    spells = _as_spells(timeline.spans_of(tracks.ventricular > _LEAST_ODDS), timeline.fs)
+    spells = spells[holds_any(spells, sure[:, 0])]
     fibrillating = timeline.spans_of(tracks.fibrillating > _LEAST_FIBRILLATING_ODDS)
-    fibrillating = _lasting(intersect(spells, fibrillating), timeline.fs)
+    fibrillating = _as_spells(intersect(spells, fibrillating), timeline.fs)
     rest = subtract(spells, fibrillating)
     is_tachycardia = lengths(rest) >= _SHORTEST_SPELL_S * timeline.fs
     return VentricularSpells(rest[is_tachycardia], subtract(spells, rest[is_tachycardia]))
 
 
-def _lasting(spans: Spans, fs: float) -> Spans:
-    merged = merge_spans(spans, _LONGEST_LULL_S * fs)
-    return merged[lengths(merged) >= _SHORTEST_SPELL_S * fs]
+def _as_spells(spans: Spans, fs: float) -> Spans:
+    return lasting(spans, _SHORTEST_SPELL_S * fs, _LONGEST_LULL_S * fs)
 
 
 def rule_out_slow_flutter(tracks: Tracks, pair: LeadPair, timeline: Timeline) -> None:
