@@ -24,7 +24,7 @@ pytestmark = pytest.mark.skipif(
     sys.platform != "linux", reason="these use Linux's signals and limits"
 )
 COMMANDS = ["biosqi score", "ecgen-eval features"]
-N_FILES = 64 * 50  # enough tasks for the commands to start worker processes
+N_FILES = 64 * 25  # enough for the commands to start worker processes
 
 
 @pytest.fixture(scope="module")

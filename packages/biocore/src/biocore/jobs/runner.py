@@ -17,7 +17,8 @@ from biocore.parallel import count_jobs, ordered_map, thread_map
 
 type Work = Callable[[Sequence[File]], Outcome]
 
-_TASKS_WORTH_PROCESSES = 48  # with fewer, starting the interpreters costs more than the GIL does
+# Reading short files holds the GIL. With fewer, starting the interpreters costs more than that.
+_FILES_WORTH_PROCESSES = 700
 _TASKS_AHEAD_ON_A_CLUSTER = 256
 
 
@@ -96,10 +97,10 @@ def _start(
 ) -> Iterator[Outcome]:
     if executor:
         yield from ordered_map(executor, work, tasks, _TASKS_AHEAD_ON_A_CLUSTER)
-    elif processes and jobs > 1 and len(tasks) >= _TASKS_WORTH_PROCESSES:
+    elif processes and jobs > 1 and sum(map(len, tasks)) >= _FILES_WORTH_PROCESSES:
         context = multiprocessing.get_context("spawn")
         with ProcessPoolExecutor(jobs, context, initializer=_follow_parent) as pool:
-            yield from ordered_map(pool, work, tasks, 3 * jobs)
+            yield from ordered_map(pool, work, tasks, ahead=2 * jobs)
     else:
         yield from thread_map(work, tasks, jobs)
 
