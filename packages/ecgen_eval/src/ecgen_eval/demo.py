@@ -27,28 +27,36 @@ def examples() -> ECGDataset:
 
 
 def cohort(n: int, seed: int, label: str = "simulated", longer_qt_ms: float = 0.0) -> ECGDataset:
-    """Return `n` ten-second, twelve-lead recordings of varied hearts."""
-    rng, data = np.random.default_rng(seed), []
+    """Return `n` ten-second, twelve-lead recordings of varied hearts.
+
+    Args:
+        n: How many.
+        seed: Seeds the hearts and their noise.
+        label: What to call the set.
+        longer_qt_ms: Added to every QT, to make a faulty generator.
+
+    >>> cohort(2, seed=1).data.shape
+    (2, 12, 2500)
+    """
+    rng = np.random.default_rng(seed)
+    data = []
     for rate in rng.normal(72, 10, n).clip(45, 110):
         intervals = {
             "pr_ms": rng.normal(165, 15),
             "qrs_ms": rng.normal(92, 8),
             "qt_ms": rng.normal(400, 15) * (60 / rate) ** (1 / 3) + longer_qt_ms,
         }
-        data.append(
-            simulate_ecg(
-                10, RATE, heart_rate=rate, **intervals, variety=0.7, noise_mv=0.01, seed=rng
-            ).recording.data
+        simulated = simulate_ecg(
+            10, RATE, heart_rate=rate, **intervals, variety=0.7, noise_mv=0.01, seed=rng
         )
+        data.append(simulated.recording.data)
     return ECGDataset(np.array(data), STANDARD_LEADS, RATE, label=label)
 
 
 def comparison_sets() -> tuple[ECGDataset, ECGDataset, ECGDataset]:
     """Return a real, a synthetic and a training set; the synthetic one has `FAULTS`."""
-    real, synthetic, train = (
-        cohort(80, 1, "simulated reference"),
-        cohort(80, 2, "faulty generator", 40),
-        cohort(80, 3),
-    )
+    real = cohort(80, seed=1, label="simulated reference")
+    synthetic = cohort(80, seed=2, label="faulty generator", longer_qt_ms=40)
+    train = cohort(80, seed=3)
     synthetic.data[-6:] = 1.1 * np.roll(train.data[:6], 150, axis=2)
     return real, synthetic, train

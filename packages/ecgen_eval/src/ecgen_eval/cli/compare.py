@@ -138,8 +138,8 @@ def compare(
     force: options.Force = False,
 ) -> None:
     """Say how synthetic ECGs differ from real ones."""
+    from biocore.cli.folder_job import find_inputs
     from biocore.cli.outputs import claim_outputs
-    from biocore.io.discovery import find_recordings
     from ecgen_eval.comparison.compare import compare_many
     from ecgen_eval.comparison.pairs.compare import compare_pairs
     from ecgen_eval.data.files import FILL_ONLY
@@ -149,7 +149,7 @@ def compare(
     if paired and fail_on_findings:
         raise InputError("--paired gives errors and no findings, so --fail-on-findings cannot fail")
     training = [describing.train] if describing.train else []
-    reads = [*find_recordings([real, *synthetic, *training]), *describing.files()]
+    reads = [*find_inputs([real, *synthetic, *training]), *describing.files()]
     with claim_outputs(writing.outputs(len(synthetic), paired), reads, force):
         shared = loading.keywords() | FILL_ONLY
         own = synthetic_loading.keywords(loading)

@@ -142,7 +142,7 @@ def show_findings(comparisons: Sequence[Comparison]) -> None:
         sizes = f"{len(one.synthetic)} synthetic against {len(one.real)} real recordings"
         say(f"{one.label}: {sizes}, {count or 'no'} finding{'' if count == 1 else 's'}")
         for finding in one.findings:
-            held_back = f" ({len(finding.explains)} more go with it)" if finding.explains else ""
+            held_back = f" (holds back {len(finding.explains)} more)" if finding.explains else ""
             say(f"  {finding.kind}: {finding.message}{held_back}")
             if finding.advice:
                 say(f"    {finding.advice}")

@@ -77,7 +77,7 @@ def leaderboard(comparisons: Comparison | Sequence[Comparison], *, seed: int = 0
     rows = [_generator_row(one) for one in comparisons]
     real_row = _real_row(comparisons)
     with threadpool_limits(1):
-        for position, scores in _drawn_scores(comparisons, np.random.default_rng(seed)):
+        for position, scores in _drawn_scores(comparisons, seed):
             (real_row if position is None else rows[position]).update(scores)
     table = pd.DataFrame([*rows, real_row])
     return table.reindex(columns=[name for name in COLUMNS if name in (*table, *_DESCRIPTION)])
@@ -133,9 +133,7 @@ def _share(name: str, count: int, total: int) -> Row:
     return _score(name, count / total, *share_interval(count, total))
 
 
-def _drawn_scores(
-    comparisons: Sequence[Comparison], rng: np.random.Generator
-) -> Iterator[tuple[int | None, Row]]:
+def _drawn_scores(comparisons: Sequence[Comparison], seed: int) -> Iterator[tuple[int | None, Row]]:
     """Each large enough generator's position and scores, and the real set's under `None`."""
     sizes = [min(len(one.real.usable), len(one.synthetic.usable)) for one in comparisons]
     scored = [k for k, size in enumerate(sizes) if size >= LEAST_RECORDINGS]
@@ -149,17 +147,19 @@ def _drawn_scores(
     for group, positions in enumerate(by_format.values()):
         real = comparisons[positions[0]].real.usable
         sets = [real, *(comparisons[k].synthetic.usable for k in positions)]
-        real_cloud, *clouds = map(_Cloud, comparable_values(sets), embed(sets, rng), strict=True)
+        points = embed(sets, np.random.default_rng(seed))
+        real_cloud, *clouds = map(_Cloud, comparable_values(sets), points, strict=True)
         if group == 0:
-            yield None, _scores_over_draws(real, real_cloud, None, n, rng)
+            yield None, _scores_over_draws(real, real_cloud, None, n, seed)
         for position, cloud in zip(positions, clouds, strict=True):
-            yield position, _scores_over_draws(real, real_cloud, cloud, n, rng)
+            yield position, _scores_over_draws(real, real_cloud, cloud, n, seed)
 
 
 def _scores_over_draws(
-    real: MeasuredSet, real_cloud: _Cloud, cloud: _Cloud | None, n: int, rng: np.random.Generator
+    real: MeasuredSet, real_cloud: _Cloud, cloud: _Cloud | None, n: int, seed: int
 ) -> Row:
     """Draws take at most half of a set, so their spread covers the error of their mean."""
+    rng = np.random.default_rng(seed)  # the same draws for every generator
     bandwidth = kernel_bandwidth(real_cloud.points)
     draws = []
     for _ in range(_DRAWS):

@@ -23,9 +23,10 @@ class Topic(Enum):
     NOT_ONE_HEART = auto()
     NOISE = auto()
     GAIN = auto()
-    SHAPE_CHANGE = auto()
+    CHANGE_OF_HEART = auto()
     NO_P = auto()
     IMPLAUSIBLE = auto()
+    DRIFT = auto()
     SIZE_VARIATION = auto()
     RHYTHM = auto()
     ECTOPY = auto()
@@ -67,7 +68,7 @@ def _span(first: Topic, last: Topic) -> set[Topic]:
 _OVERALL = _span(Topic.OUTLYING, Topic.MMD)
 _WAVEFORM = {Topic.MEDIAN_BEAT, Topic.SPECTRUM} | _OVERALL
 _AMPLITUDES = _span(Topic.QRS_AXIS, Topic.P_AXIS) | _WAVEFORM
-_BEAT_TO_BEAT = _span(Topic.SIZE_VARIATION, Topic.INTERVAL_VARIATION)
+_BEAT_TO_BEAT = _span(Topic.DRIFT, Topic.INTERVAL_VARIATION)
 _P_WAVE = {Topic.PR, Topic.P_DURATION, Topic.P_AMPLITUDE, Topic.P_AXIS}
 _FEATURES = _span(Topic.NARROW, Topic.MMD)
 _ALL_MEASURED = {Topic.BLUR, Topic.DEAD_LEAD} | _span(Topic.NOISE, Topic.MMD)
@@ -89,12 +90,14 @@ CONSEQUENCES: dict[Topic, set[Topic]] = {
     Topic.LIMB_LAWS: {Topic.NOT_ONE_HEART} | _AMPLITUDES,
     Topic.NOT_ONE_HEART: _OVERALL,
     Topic.TIME_SCALE: _ALL_MEASURED,
-    Topic.BLUR: _ALL_MEASURED - {Topic.HEART_RATE, Topic.LABELS, Topic.REPEATS, Topic.SHAPE_CHANGE},
-    Topic.NOISE: _span(Topic.SHAPE_CHANGE, Topic.INTERVAL_VARIATION) | _P_WAVE | _AMPLITUDES,
+    Topic.BLUR: _ALL_MEASURED
+    - {Topic.HEART_RATE, Topic.LABELS, Topic.REPEATS, Topic.CHANGE_OF_HEART},
+    Topic.NOISE: _span(Topic.CHANGE_OF_HEART, Topic.INTERVAL_VARIATION) | _P_WAVE | _AMPLITUDES,
     Topic.GAIN: _OVERALL,
-    Topic.SHAPE_CHANGE: {Topic.NO_P, Topic.IMPLAUSIBLE} | _BEAT_TO_BEAT | _FEATURES,
+    Topic.CHANGE_OF_HEART: {Topic.NO_P, Topic.IMPLAUSIBLE} | _BEAT_TO_BEAT | _FEATURES,
     Topic.NO_P: {Topic.RHYTHM, Topic.ECTOPY, Topic.INTERVAL_VARIATION} | _P_WAVE | _WAVEFORM,
     Topic.IMPLAUSIBLE: _OVERALL,
+    Topic.DRIFT: {Topic.SIZE_VARIATION, Topic.SHAPE_VARIATION} | _OVERALL,
     Topic.SIZE_VARIATION: {
         Topic.ECTOPY,
         Topic.SHAPE_VARIATION,

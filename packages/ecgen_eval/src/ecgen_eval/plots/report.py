@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
@@ -85,10 +86,11 @@ def save_figures(
 
 def _content(comparisons: Sequence[Comparison]) -> dict[str, Any]:
     board = readable(leaderboard(comparisons))
+    real_first = np.roll(board.index, 1)  # so that a narrow screen shows it
     series = series_of(comparisons)
     return {
         "generators": [_generator(one) for one in comparisons],
-        "board": board,
+        "board": board.loc[real_first],
         "meanings": MEANINGS,
         "series": series,
         "galleries": [

@@ -21,6 +21,8 @@ from ecgen_eval.comparison.sets.measured_set import MeasuredSet
 from ecgen_eval.comparison.topics import Topic
 
 _STRIP_SECONDS = 30
+# A change of shape this large is to another heart, which upsets every other measure too.
+_OTHER_HEART_PERCENT = 40
 _TOO_FREE = "The generator loses track of earlier beats; look at its receptive field or context."
 _TOO_RIGID = "The generator repeats one beat too exactly; real beats change with each breath."
 _MIX = "Compare with the training set, whose share the generator should keep."
@@ -61,7 +63,7 @@ _VARIATIONS = {
         factor=1.7,
     ),
     "shape_change": _Variation(
-        Topic.SHAPE_CHANGE,
+        Topic.DRIFT,
         "change of shape from start to end, %",
         "Beats change shape {} between a recording's start and its end",
         "%",
@@ -147,12 +149,15 @@ def _compare_variation(variation: _Variation, real: pd.Series, synthetic: pd.Ser
         examples=examples,
     )
     # Keeping its shape better than a real recording does is no fault in itself.
-    is_fault = is_more or variation.topic is not Topic.SHAPE_CHANGE
+    is_fault = is_more or variation.topic is not Topic.DRIFT
+    is_other_heart = (
+        variation.topic is Topic.DRIFT and synthetic.iloc[picked.synthetic] > _OTHER_HEART_PERCENT
+    )
     distance = wasserstein(real_logs, logs)
     return Evidence(
         finding,
         score(variation.measure, synthetic.median(), real.median()),
-        variation.topic,
+        Topic.CHANGE_OF_HEART if is_other_heart else variation.topic,
         p=distribution_p(real_logs, logs).item(),
         matters=is_fault and distance >= np.log(variation.factor),
     )

@@ -87,7 +87,7 @@ def time_scale(real: MeasuredSet, synthetic: MeasuredSet) -> Iterator[Evidence]:
         finding,
         score("stretch of time", factor, 1),
         Topic.TIME_SCALE,
-        p=distribution_p(in_real.mean(axis=1), in_synthetic.mean(axis=1)).item(),
+        p=mean_difference(in_real.mean(axis=1), in_synthetic.mean(axis=1)).p,
         matters=is_alike,
     )
 

@@ -68,7 +68,7 @@ def lead_slips(real: MeasuredSet, synthetic: MeasuredSet) -> Iterator[Evidence]:
         advice = "Store them in the order of their names."
         if synthetic.dataset.n_leads == len(names):
             listed = ",".join(_true_names(synthetic, stored))
-            advice = f"Give --synthetic-lead-names {listed}, or in Python that as lead_names."
+            advice = f"Give --synthetic-lead-names {listed} (in Python, lead_names)."
         yield _slip(Topic.LEAD_ORDER, "leads out of order", message, advice, moved, real, synthetic)
     signs = synthetic.aligned.signs
     if signs:
