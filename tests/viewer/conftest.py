@@ -25,7 +25,7 @@ CanvasRenderingContext2D.prototype.fillText = function (text, ...place) {
   fillText.call(this, text, ...place);
 };
 """
-_PIXELS = "it => it.pen.getImageData(0, 0, it.width, it.height).data.toBase64()"
+_PIXELS = "c => new Uint8Array(c.pen.getImageData(0, 0, c.width, c.height).data).toBase64()"
 _IS_SETTLED = """() => document.querySelector("#signal")
   && !document.querySelector("[aria-busy=true]")
   && document.querySelector("#saved").textContent !== "Saving…" """

@@ -16,7 +16,8 @@ _MEAN_RED = """async png => {
   const image = await createImageBitmap(new Blob([Uint8Array.fromBase64(png)]));
   const pen = new OffscreenCanvas(image.width, image.height).getContext("2d");
   pen.drawImage(image, 0, 0);
-  const red = pen.getImageData(0, 0, image.width, image.height).data.filter((_, i) => i % 4 == 0);
+  const { data } = pen.getImageData(0, 0, image.width, image.height);
+  const red = data.filter((value, i) => i % 4 === 0 && value < 255); // without the white page
   return red.reduce((sum, value) => sum + value, 0) / red.length;
 }"""
 
@@ -32,7 +33,8 @@ def with_frames(result, starts, fails, name="holter"):
 
 def drawn_usable(page, bar):
     """The usable share of a bar of usable and flat line, from its pixels on screen."""
-    box = {side: int(length + 0.5) for side, length in bar.bounding_box().items()}
+    box = bar.bounding_box()
+    box |= {"y": box["y"] - 1, "height": box["height"] + 3}
     png = base64.b64encode(page.screenshot(clip=box)).decode()
     flat, usable = (int(COLOURS[state][1:3], 16) for state in ("flat_line", "usable"))
     return (page.evaluate(_MEAN_RED, png) - flat) / (usable - flat)

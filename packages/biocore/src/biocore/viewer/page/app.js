@@ -61,10 +61,13 @@ async function route(about, makeLayers) {
   byId("file-steps").hidden = !file || about.nFiles === 1;
 
   showScreen(file ? "message-screen" : "files-screen");
+  const opening = new AbortController();
+  useCommands({ Page: pageCommands(file) }, AbortSignal.any([closing, opening.signal]));
   const screen = file
     ? await openRecording(file, address, makeLayers, closing)
     : new FilesScreen(about, closing);
   if (closing.aborted) return;
+  opening.abort();
   useCommands({ ...screen?.commands, Page: pageCommands(file) }, closing);
   await screen?.start();
 }

@@ -77,7 +77,15 @@ export function drawLaneAxis(frame, lane, channel) {
   const hasValues = height >= LEAST_LANE_WITH_VALUES;
   drawName(frame, channel.name, hasValues ? lane.top + 12 : lane.top + height / 2);
   if (hasValues) drawValues(frame, lane);
+}
 
+/**
+ * @param {Frame} frame
+ * @param {Lane} lane
+ * @param {Channel} channel
+ */
+export function drawScaleBar(frame, lane, channel) {
+  const height = lane.traceBottom - lane.top;
   const size = roundBelow(Math.min(0.7 * height, LONGEST_SCALE_BAR) / lane.pixelsPerUnit);
   const length = size * lane.pixelsPerUnit;
   const bottom = lane.traceBottom - Math.min(8, height / 8);

@@ -10,10 +10,12 @@ import { drawTrace, levelOf } from "./traces.js";
  * @import { Frame, Lane, Picture, Viewport } from "./types.js"
  */
 
-const ALL_LANES = 84; // pixels, shared while each lane stays within its limits
-const LEAST_LANE = 5;
+// Heights in pixels.
+const ALL_LANES = 112;
+const STRIP_LANES = 28; // a short recording needs its room for the signal
 const MOST_LANE = 28;
 const LEAST_NAMED_LANE = 11;
+const LONGEST_STRIP = 15; // seconds
 const LEAST_BOX = 5;
 
 export class OverviewPlot {
@@ -27,12 +29,9 @@ export class OverviewPlot {
   constructor(signal) {
     this.signal = signal;
     // A fixed height, or the signal's height and the number of lanes would chase each other.
-    const count = signal.view.recording.channels.length;
-    this.lanesHeight = clamp(
-      count * MOST_LANE,
-      MOST_LANE,
-      ALL_LANES + LEAST_LANE * Math.min(count, 8),
-    );
+    const { channels, duration } = signal.view.recording;
+    const most = duration <= LONGEST_STRIP ? STRIP_LANES : ALL_LANES;
+    this.lanesHeight = Math.min(channels.length * MOST_LANE, most);
     this.height = 6 + signal.layers.overviewHeader + this.lanesHeight + AXIS_HEIGHT;
     byId("whole").style.setProperty("--height", `${this.height}px`);
   }
@@ -52,12 +51,13 @@ export class OverviewPlot {
     const picture = this.picture;
     const frame = this.#newFrame();
     this.frame = frame;
-    for (const lane of frame.lanes) {
+    const nameEvery = Math.ceil((LEAST_NAMED_LANE * frame.lanes.length) / this.lanesHeight);
+    for (const [k, lane] of frame.lanes.entries()) {
       const trace = picture?.traces[lane.channel];
       frame.pen.fillStyle = colour("grid");
       frame.pen.fillRect(frame.left, lane.top, frame.right - frame.left, lane.bottom - lane.top);
       if (trace) inPlot(frame, () => drawTrace(frame, lane, trace, 0, colour("faint-trace")));
-      if (this.lanesHeight / frame.lanes.length >= LEAST_NAMED_LANE - 1) {
+      if (k % nameEvery === Math.floor(nameEvery / 2)) {
         const name = view.recording.channels[lane.channel].name;
         drawName(frame, name, (lane.top + lane.bottom) / 2, FONT);
       }
@@ -106,7 +106,7 @@ export class OverviewPlot {
    */
   #lane(channel, top, height) {
     const level = levelOf(this.picture?.traces[channel]);
-    const bottom = snap(top + height - (height > LEAST_NAMED_LANE ? 2 : 1));
+    const bottom = snap(top + height - Math.min(height / 8, 2));
     return {
       channel,
       top: snap(top),

@@ -38,6 +38,7 @@ export class RecordingScreen {
     this.view = new View(recording, address, usualSpan(recording));
     this.settings = this.view.settings;
     this.layers = makeLayers(this);
+    byId("layers-panel").append(this.layers.panel);
     if (!address.has("paper")) this.view.onPaper = this.layers.startsOnPaper;
     this.signal = new SignalPlot(this.view, this.layers);
     this.overview = new OverviewPlot(this.signal);
@@ -72,7 +73,6 @@ export class RecordingScreen {
   async start() {
     const moved = () => this.#moved();
     byId("about-file").textContent = describe(this.recording);
-    byId("layers-panel").append(this.layers.panel);
     if (this.recording.warnings.length) {
       const notes = this.recording.warnings.map((text) => element("p", {}, text));
       byId("panel").append(section("About this file", ...notes));

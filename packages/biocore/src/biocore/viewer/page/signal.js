@@ -1,10 +1,17 @@
 /** The main picture: a lane for each channel that fits, and a scroll bar for the rest. */
 
-import { AXIS_HEIGHT, drawLaneAxis, drawTimeAxis, marginFor, ticksOf } from "./axes.js";
+import {
+  AXIS_HEIGHT,
+  drawLaneAxis,
+  drawScaleBar,
+  drawTimeAxis,
+  marginFor,
+  ticksOf,
+} from "./axes.js";
 import { clamp, colour, fillSpan, freshPen, inPlot, snap, timeAt, valueAt, xOf } from "./canvas.js";
 import { byId, typedById } from "./dom.js";
 import { choosePaper, describePaper, drawPaper } from "./paper.js";
-import { drawTrace, levelOf } from "./traces.js";
+import { drawTrace, levelOf, usualSizes } from "./traces.js";
 
 /**
  * @import { Paper } from "./paper.js"
@@ -37,7 +44,7 @@ export class SignalPlot {
   constructor(view, layers) {
     this.view = view;
     this.layers = layers;
-    this.sizes = view.recording.channels.map((channel) => channel.usualSize);
+    this.sizes = usualSizes(view.recording.channels);
   }
 
   get left() {
@@ -110,9 +117,7 @@ export class SignalPlot {
         if (trace) drawTrace(frame, lane, trace, reach);
       }
     });
-    for (const lane of frame.lanes) {
-      drawLaneAxis(frame, lane, view.recording.channels[lane.channel]);
-    }
+    this.#drawScales(frame);
     if (picture?.layers) layers.drawOver(frame, picture);
     drawTimeAxis(frame, view.clock);
     frame.pen.fillStyle = colour("accent");
@@ -203,6 +208,22 @@ export class SignalPlot {
         pen.fillStyle = colour("line");
         pen.fillRect(frame.left, lane.bottom - 1, frame.right - frame.left, 1);
       }
+    }
+  }
+
+  /**
+   * Neighbouring lanes of one scale share a bar, which stands in the last of them.
+   * @param {Frame} frame
+   */
+  #drawScales(frame) {
+    const channels = this.view.recording.channels;
+    for (const [k, lane] of frame.lanes.entries()) {
+      const next = frame.lanes.at(k + 1);
+      const isShared =
+        next?.pixelsPerUnit === lane.pixelsPerUnit &&
+        channels[next.channel].unit === channels[lane.channel].unit;
+      drawLaneAxis(frame, lane, channels[lane.channel]);
+      if (!isShared) drawScaleBar(frame, lane, channels[lane.channel]);
     }
   }
 

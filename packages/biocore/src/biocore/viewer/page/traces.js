@@ -2,7 +2,7 @@
 
 import { clamp, colour, drawLine, snap, xOf, yOf } from "./canvas.js";
 
-/** @import { Frame, Lane, Trace } from "./types.js" */
+/** @import { Channel, Frame, Lane, Trace } from "./types.js" */
 
 const LEAST_SPACING_OF_DOTS = 7; // pixels between samples
 const SECONDS_PER_PIECE = 2; // holds a whole heartbeat
@@ -83,6 +83,18 @@ export function levelOf(trace, mostPieces = MOST_PIECES) {
     sizes.push(high - low);
   }
   return { centre: median(centres), size: median(sizes) };
+}
+
+/**
+ * The size to which each channel is scaled. EEG channels share one, so that an odd one stands out.
+ * @param {Channel[]} channels
+ */
+export function usualSizes(channels) {
+  return channels.map(({ type, unit, usualSize }) => {
+    if (type !== "eeg") return usualSize;
+    const alike = channels.filter((other) => other.type === type && other.unit === unit);
+    return median(alike.map((other) => other.usualSize));
+  });
 }
 
 /**

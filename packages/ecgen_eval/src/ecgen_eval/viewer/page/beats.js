@@ -87,13 +87,15 @@ export function drawWaves(frame, waves) {
  * @param {Beat[]} beats
  */
 export function drawSelection(frame, beats) {
-  frame.pen.strokeStyle = colour("text");
-  frame.pen.lineWidth = 1.5;
+  const pen = frame.pen;
   const half = Math.max(10, xOf(frame, frame.start + 0.12) - frame.left);
-  const top = frame.top - BEAT_ROW + 1;
+  const top = frame.top - BEAT_ROW;
+  pen.fillStyle = colour("accent");
   for (const beat of beats) {
-    frame.pen.beginPath();
-    frame.pen.roundRect(xOf(frame, beat.time) - half, top, 2 * half, frame.bottom - top - 1, 5);
-    frame.pen.stroke();
+    const left = xOf(frame, beat.time) - half;
+    pen.globalAlpha = 0.2;
+    pen.fillRect(left, top, 2 * half, frame.bottom - top);
+    pen.globalAlpha = 1;
+    pen.fillRect(left, top - 1, 2 * half, 2);
   }
 }

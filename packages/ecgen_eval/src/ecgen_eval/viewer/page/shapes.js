@@ -10,6 +10,7 @@ import { element } from "./dom.js";
  */
 
 const SVG = "http://www.w3.org/2000/svg";
+const LEAST_SHARE_FOR_BADGE = 0.05;
 
 /** @param {Group} group */
 export function sizeOf(group) {
@@ -32,7 +33,8 @@ export function shapeCard(group, commonest) {
     .filter(([, count]) => count)
     .toSorted(([, a], [, b]) => b - a);
   const title = classes.map(([letter, count]) => `${count} ${letter}`).join(", ");
-  const badges = classes.slice(0, 2).map(([letter]) => classBadge(letter));
+  const common = classes.filter(([, count]) => count >= LEAST_SHARE_FOR_BADGE * sizeOf(group));
+  const badges = common.slice(0, 2).map(([letter]) => classBadge(letter));
   const caption = element("span", {}, ...badges, sizeOf(group).toLocaleString("en"));
   const picture = portrait(group.portrait, Math.max(heightOf(group), heightOf(commonest)));
   return element("button", { className: "shape", title }, picture, caption);
