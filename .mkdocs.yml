@@ -6,16 +6,20 @@ nav:
   - index.md
   - Guides:
       - guides/holter.md
+      - guides/polysomnogram.md
       - guides/wearables.md
       - guides/recalibrate.md
+      - guides/rhythm.md
       - guides/intervals.md
       - guides/generator.md
       - guides/extend.md
       - guides/large-jobs.md
+  - viewer.md
   - formats.md
   - Methods:
       - quality.md
       - measurement.md
+      - rhythm.md
       - comparison.md
       - credits.md
   - accuracy.md
