@@ -106,6 +106,9 @@ def run(app: typer.Typer) -> NoReturn:
         os.environ.setdefault(variable, "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for names that it cannot show
+    # Imports make 300,000 objects that all survive. Searching them for garbage takes 0.4 s now,
+    # and 0.7 s at exit, beside the 1.7 s that a short job needs.
+    gc.set_threshold(500_000)
     try:
         status = app(standalone_mode=False)
     except typer.Abort:
@@ -115,7 +118,7 @@ def run(app: typer.Typer) -> NoReturn:
             raise
         tell("error", " ".join(error.format_message().split()))
         status = BAD_INPUT
-    gc.freeze()  # else Python spends 0.7 s, a quarter of a short job, collecting garbage at exit
+    gc.freeze()  # skips the search at exit
     sys.exit(status)
 
 
