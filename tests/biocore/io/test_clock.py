@@ -36,6 +36,12 @@ def test_stamps_that_grow_coarse_make_no_gaps(rate, start, monkeypatch):
     assert (recording.sample_rate, recording.n_samples) == (rate, 20_000)
 
 
+def test_coarse_stamps_without_a_header_are_no_channel():
+    times = 995 + np.arange(2000) / 250
+    recording = read_table({"t": times, "ecg": samples(2000)}, float_format="%.6g", header=False)
+    assert (recording.sample_rate, recording.data.shape) == (250, (1, 2000))
+
+
 def test_a_true_gap_among_coarse_stamps_is_found():
     times = 980 + np.r_[:15_000, 15_360:20_360] / 360
     first, length = gap_of(

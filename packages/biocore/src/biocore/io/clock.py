@@ -92,14 +92,26 @@ class Clock:
             return np.asarray(stamps, float if kind == "f" else np.int64)
         self._holds_numbers = False
         self._seconds_per_unit = 1e-9
-        if kind not in "Mm":
-            return self._text.read(np.asarray(stamps, "S"))
-        import pandas as pd
+        if kind == "S":
+            return self._from_text(stamps)
+        import pandas as pd  # only here, so that an array of numbers does without it
 
         times = pd.Index(stamps).as_unit("ns")
         if kind == "M" and self._first_date is None:
             self._first_date = times[0].to_pydatetime(warn=False)
         return times.asi8
+
+    def _from_text(self, stamps: np.ndarray) -> np.ndarray:
+        import pandas as pd
+
+        if self._origin is None:
+            first = pd.to_datetime(stamps[0].decode().strip(), format="ISO8601", errors="coerce")
+            self._first_date = None if pd.isna(first) else first.to_pydatetime(warn=False)
+        if self._first_date is None:
+            return self._text.read(stamps)
+        texts = np.array([stamp.decode() for stamp in stamps.tolist()], object)
+        dates = pd.to_datetime(texts, format="ISO8601", utc=True, errors="coerce", cache=False)
+        return dates.as_unit("ns").asi8  # NaT is `NOT_A_TIME`
 
     def _rate(self, step: float) -> float | None:
         unit = self._seconds_per_unit or self._unix_time_unit() or _only_plausible_unit(step)

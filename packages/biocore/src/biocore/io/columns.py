@@ -20,6 +20,7 @@ type Cells = Any
 
 _ROWS_TO_JUDGE = 5000
 _LEAST_ROWS_TO_JUDGE = 50  # a shorter ramp could be a signal
+_ROWS_OF_A_STANDSTILL = 8  # coarse stamps repeat, but move on within so many rows
 _MISSING_BYTES = np.array(MISSING, "S")
 _TIME_NAME = re.compile(
     r"(?i)^t$|^t[_ ]\w+$|time|zeit|^temps|tiempo|^tempo$|^tijd|^date|^datum|elapsed|clock|^epoch$"
@@ -77,11 +78,14 @@ class _Column:
     @cached_property
     def ramp_step(self) -> float:
         """The usual step if it climbs as evenly as a clock, else 0."""
-        steps = self.steps
-        if not len(steps) or not (steps > 0).all() or not np.isfinite(steps).all():
+        if not (self.steps >= 0).all() or not np.isfinite(self.steps).all():
+            return 0.0
+        stride = 1 if self.steps.all() else _ROWS_OF_A_STANDSTILL
+        steps = np.diff(self.filled[::stride].astype(float))
+        if not len(steps) or not steps.all():
             return 0.0
         usual = float(np.median(steps))
-        return usual if np.mean(np.abs(steps - usual) <= 0.51 * usual) > 0.8 else 0.0
+        return usual / stride if np.mean(np.abs(steps - usual) <= 0.51 * usual) > 0.8 else 0.0
 
     @property
     def falls_often(self) -> bool:
@@ -101,7 +105,9 @@ def split_unit(label: str) -> tuple[str, str | None]:
 def is_blank(cells: Cells) -> np.ndarray:
     """Return which cells are empty or say that they are missing."""
     if cells.dtype.kind == "S":
-        return np.isin(cells, _MISSING_BYTES)
+        blank = np.strings.str_len(cells) <= _MISSING_BYTES.itemsize
+        blank[blank] = np.isin(cells[blank], _MISSING_BYTES)
+        return blank
     return np.isnan(cells) if isinstance(cells, np.ndarray) else cells.isna()
 
 

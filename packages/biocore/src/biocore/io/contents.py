@@ -133,9 +133,11 @@ def refusing(path: Path) -> Iterator[None]:
         yield
     except OptionalDependencyError, MemoryError:
         raise
-    except ValueError as error:
+    except InputError as error:
         kind = NoWaveformError if isinstance(error, NoWaveformError) else InputError
         raise kind(f"{path}: {str(error).removeprefix(f'{path}: ')}") from error
+    except ValueError as error:
+        raise InputError(f"{path}: it cannot be read, and may be corrupt: {error}") from error
     except Exception as error:  # libraries meet corrupt bytes with any exception at all
         if isinstance(error, OSError) and error.errno:
             raise OSError(error.errno, f"{path}: {error.strerror}", error.filename) from error

@@ -1,7 +1,7 @@
-"""Times written as text: `13:05:59.2`, `[5:59,2]`, `2024-03-01T13:05:59+01:00`, `1/3/24 1:05 PM`.
+"""Times in text that are not ISO 8601: `13:05:59.25`, `[5:59,250]` or `1/3/24 1:05:59 PM`.
 
-From row to row only the seconds change, so the rest is parsed once a minute. `pd.to_datetime` needs
-one format for a whole column, which a fraction that comes and goes, or hours that appear, break.
+`pd.to_datetime` needs one format for a whole column, which a fraction that comes and goes, or hours
+that appear, break. From row to row only the seconds change, so the rest is parsed once a minute.
 """
 
 import datetime
@@ -15,7 +15,7 @@ _SECOND = 10**9  # ns
 _DAY = 86_400 * _SECOND
 _STAMP = re.compile(
     r"""(?P<before>.*?) T? (?<!\d) (?:(?P<hours>\d{1,5}):)? (?P<minutes>\d{1,6}) :
-    \s* (?P<half>[ap]m)? \s* (?:UTC|GMT|Z)? (?P<zone>[+-]\d\d(?::?\d\d)?)? (?P<after>[^:]*)""",
+    \s* (?P<half>[ap]m)? \s* (?:UTC|GMT|Z)? (?:[+-]\d\d:?\d\d)? (?P<after>[^:]*)""",
     re.VERBOSE | re.IGNORECASE,
 )
 # Each spelling of a date, with its separators made spaces.
@@ -38,7 +38,6 @@ class TextStamps:
         self._date_text: str | None = None
         self._days = 0  # since the first stamp
         self._last_minute = 0  # ns since the first stamp's midnight
-        self._zone: datetime.timezone | None = None
         self._first_clock: int | None = None  # ns since midnight
         self._has_hours = False
 
@@ -48,7 +47,7 @@ class TextStamps:
         changes = np.flatnonzero(np.r_[True, rest[1:] != rest[:-1]])
         counts = np.diff(changes, append=len(stamps))
         parsed = [self._parse(text.decode(errors="replace")) for text in rest[changes]]
-        minutes, units = np.repeat(np.array(parsed).T, counts, axis=1)
+        minutes, units = (np.repeat(column, counts) for column in zip(*parsed, strict=True))
         is_valid = (minutes != NOT_A_TIME) & ~np.isnan(last_fields)
         times = minutes + np.rint(np.where(is_valid, last_fields, 0) * units).astype(np.int64)
         if self._first_clock is None:
@@ -61,7 +60,7 @@ class TextStamps:
         since_midnight = datetime.timedelta(microseconds=(self._first_clock or 0) // 1000)
         dates = set(self._first_dates.values())
         if len(dates) == 1:
-            midnight = datetime.datetime.combine(dates.pop(), datetime.time(), self._zone)
+            midnight = datetime.datetime.combine(dates.pop(), datetime.time())
             return midnight + since_midnight
         is_time_of_day = dates or (self._has_hours and since_midnight and not since_midnight.days)
         return (datetime.datetime.min + since_midnight).time() if is_time_of_day else None
@@ -78,15 +77,10 @@ class TextStamps:
         minutes = 0 if lacks_seconds else int(fields["minutes"])
         if fields["half"]:
             hours = hours % 12 + (12 if fields["half"].lower() == "pm" else 0)
-        zone = _zone(fields["zone"] or ("+00" if re.search("(?i)Z$|UTC|GMT", text) else None))
         if self._date_text is None:
-            self._zone = zone
             self._has_hours = fields["hours"] is not None or lacks_seconds
             self._first_dates = _readings(date_text)
             self._date_text = date_text
-        if zone and self._zone:  # summer time may begin
-            shift = zone.utcoffset(None) - self._zone.utcoffset(None)
-            minutes -= round(shift.total_seconds() / 60)
 
         clock = (60 * hours + minutes) * 60 * _SECOND
         if self._first_dates and date_text != self._date_text:
@@ -132,14 +126,6 @@ def _readings(text: str) -> dict[str, datetime.date]:
         with suppress(ValueError):
             readings[spelling] = datetime.date.strptime(spaced, spelling)
     return readings
-
-
-def _zone(offset: str | None) -> datetime.timezone | None:
-    if offset is None:
-        return None
-    digits = offset[1:].replace(":", "")
-    shift = datetime.timedelta(hours=int(digits[:2]) % 24, minutes=int(digits[2:] or 0) % 60)
-    return datetime.timezone(-shift if offset.startswith("-") else shift)
 
 
 def _split_off_last_field(stamps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

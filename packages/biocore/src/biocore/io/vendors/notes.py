@@ -24,11 +24,12 @@ def library_notes(library: str) -> Iterator[list[str]]:
     log = logging.handlers.BufferingHandler(capacity=10_000)
     log.setLevel(logging.ERROR)
     with _LOCK, warnings.catch_warnings(record=True, action="always", category=UserWarning) as seen:
-        logger.addHandler(log)
+        usual_handlers = logger.handlers  # they would print, without naming the file
+        logger.handlers = [log]
         try:
             yield notes
         finally:
-            logger.removeHandler(log)
+            logger.handlers = usual_handlers
     messages = [
         str(warning.message) for warning in seen if isinstance(warning.message, UserWarning)
     ]
