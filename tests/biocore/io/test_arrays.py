@@ -10,15 +10,6 @@ pytestmark = pytest.mark.usefixtures("here")
 DATA = np.random.default_rng(0).integers(-900, 900, (2, 1000)) / 1000
 
 
-def facts(recording):
-    return (
-        list(recording.channel_names),
-        recording.signal_type,
-        recording.sample_rate,
-        list(recording.units),
-    )
-
-
 def test_the_longer_axis_is_time_unless_told():
     np.save("a.npy", DATA.T)
     np.testing.assert_equal(read_numpy("a.npy", sample_rate=10).data, DATA)
@@ -27,7 +18,7 @@ def test_the_longer_axis_is_time_unless_told():
         read_numpy("a.npy")
 
 
-def test_npz_keys():
+def test_npz_keys(facts):
     np.savez("a.npz", leads_mv=DATA, fs=250, channel_names=["I", "II"])
     assert facts(read_numpy("a.npz")) == (["I", "II"], "ecg", 250, [None, None])
     assert read_numpy("a.npz").metadata["npz_key"] == "leads_mv"
@@ -53,7 +44,7 @@ def test_a_default_rate_only_fills_in():
     assert read_numpy("unstated.npz", default_sample_rate=250).sample_rate == 250
 
 
-def test_acqknowledge_saved_for_matlab():
+def test_acqknowledge_saved_for_matlab(facts):
     scipy.io.savemat(
         "a.mat",
         {"data": DATA.T, "isi": 8.0, "isi_units": "ms", "labels": ["PPG", "RSP"], "units": "V"},
@@ -62,7 +53,7 @@ def test_acqknowledge_saved_for_matlab():
 
 
 @pytest.mark.parametrize("matlab_class", ["char", "cell"])
-def test_names_in_matlab_7_3(matlab_class):
+def test_names_in_matlab_7_3(facts, matlab_class):
     h5py = pytest.importorskip("h5py")
 
     def write_text(file, key, rows):

@@ -12,15 +12,6 @@ pytestmark = pytest.mark.usefixtures("here")
 DATA = np.random.default_rng(0).integers(-900, 900, (2, 1000)) / 1000
 
 
-def facts(recording):
-    return (
-        list(recording.channel_names),
-        recording.signal_type,
-        recording.sample_rate,
-        list(recording.units),
-    )
-
-
 def write_edf(name="a.edf", kind=pyedflib.FILETYPE_EDFPLUS):
     """Ten seconds: two EEG channels at 100 Hz and respiration at 10 Hz."""
     headers = [
@@ -48,7 +39,7 @@ def write_edf(name="a.edf", kind=pyedflib.FILETYPE_EDFPLUS):
         ("bdf.edf", pyedflib.FILETYPE_BDFPLUS),
     ],
 )
-def test_edf_equals_pyedflib_with_each_channel_at_its_own_rate_and_type(name, kind):
+def test_edf_equals_pyedflib_with_each_channel_at_its_own_rate_and_type(facts, name, kind):
     eeg, resp = read_recordings(write_edf(name, kind))
     assert facts(eeg) == (["EEG Fpz-Cz", "EEG Pz-Oz"], "eeg", 100, ["uV", "uV"])
     assert facts(resp) == (["Resp"], "resp", 10, [None])
@@ -142,12 +133,12 @@ def test_a_signal_without_samples_is_left_out():
     assert (recording.channel_names, recording.n_samples) == (("ECG",), 2000)
 
 
-def test_a_repeated_label_keeps_its_type():
+def test_a_repeated_label_keeps_its_type(facts):
     Path("a.edf").write_bytes(plain_edf(["T8-P8", "T8-P8"]))
     assert facts(read_edf("a.edf"))[:2] == (["T8-P8", "T8-P8 (2)"], "eeg")
 
 
-def test_biosemi_electrodes_are_eeg_and_its_status_is_no_signal():
+def test_biosemi_electrodes_are_eeg_and_its_status_is_no_signal(facts):
     Path("a.bdf").write_bytes(plain_edf(["A1", "B32", "Status"], kind=edfio.Bdf))
     assert facts(read_edf("a.bdf"))[:2] == (["A1", "B32"], "eeg")
     assert read_edf("a.bdf", channels=["status"]).channel_names == ("Status",)

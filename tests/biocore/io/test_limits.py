@@ -27,7 +27,7 @@ def write_absurd_files():
             file, {"descr": "<f8", "fortran_order": False, "shape": (10**12,)}
         )
     Path("bomb.csv.gz").write_bytes(
-        gzip.compress(b"ecg\n") + gzip.compress(b"0.000000000000000000000001\n" * 400_000) * 500
+        gzip.compress(b"ecg\n") + gzip.compress((b"0." + b"0" * 300 + b"\n") * 30_000) * 500
     )
     Path("line.csv.gz").write_bytes(
         gzip.compress(b"ecg\n" + b"1\n" * 700) + gzip.compress(b"1" * 10_000_000) * 500

@@ -22,15 +22,6 @@ pytestmark = pytest.mark.usefixtures("here")
 DATA = np.random.default_rng(0).integers(-900, 900, (2, 1000)) / 1000
 
 
-def facts(recording):
-    return (
-        list(recording.channel_names),
-        recording.signal_type,
-        recording.sample_rate,
-        list(recording.units),
-    )
-
-
 def write_matlab(path):
     scipy.io.savemat(
         path,
@@ -125,7 +116,7 @@ WRITERS = {
 
 
 @pytest.mark.parametrize("name", WRITERS)
-def test_other_formats_give_names_units_and_rate_and_refuse_when_truncated(name):
+def test_other_formats_give_names_units_and_rate_and_refuse_when_truncated(facts, name):
     WRITERS[name](name)
     recording = read_recording(name)
     assert facts(recording) == (["I", "II"], "ecg", 500, ["uV", "uV"])

@@ -18,17 +18,8 @@ pytestmark = pytest.mark.usefixtures("here")
 DATA = np.random.default_rng(0).integers(-900, 900, (2, 1000)) / 1000
 
 
-def facts(recording):
-    return (
-        list(recording.channel_names),
-        recording.signal_type,
-        recording.sample_rate,
-        list(recording.units),
-    )
-
-
 @pytest.mark.parametrize("name", ["r.hea", "r.dat", "r"])
-def test_wfdb_by_any_of_its_names(write_wfdb, name):
+def test_wfdb_by_any_of_its_names(facts, write_wfdb, name):
     write_wfdb("r", DATA, 360, ["MLII", "V5"])
     recording = read_wfdb(name)
     assert facts(recording) == (["MLII", "V5"], "ecg", 360, ["mV", "mV"])
@@ -36,7 +27,7 @@ def test_wfdb_by_any_of_its_names(write_wfdb, name):
     np.testing.assert_allclose(recording.data, DATA)
 
 
-def test_wfdb_units_are_not_invented_and_a_mix_of_types_is_generic(write_wfdb):
+def test_wfdb_units_are_not_invented_and_a_mix_of_types_is_generic(facts, write_wfdb):
     write_wfdb("r", DATA, 125, ["PLETH", "unknown"], unit="")
     assert facts(read_wfdb("r")) == (["PLETH", "unknown"], "generic", 125, [None, None])
     assert [part.signal_type for part in read_recordings("r.hea")] == ["ppg", "ecg"]
