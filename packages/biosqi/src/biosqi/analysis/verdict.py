@@ -1,4 +1,4 @@
-"""The verdict on windows and on their frames: a score and, in case it fails, the likeliest cause."""
+"""The verdict on windows and their frames: a score and, in case it fails, the likeliest cause."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,19 +6,19 @@ from typing import NamedTuple
 import numpy as np
 
 from biocore.errors import InputError
-from biocore.units import millivolts_per
-from biosqi.causes import CAUSES
+from biosqi.analysis.vetoes import find_vetoes
 from biosqi.fusion import FusionModel, load_default_model
 from biosqi.indicators.batch import WindowBatch
-from biosqi.indicators.indicator import Columns
-from biosqi.indicators.learned import descriptors, networks
+from biosqi.indicators.faults import MISSING
+from biosqi.indicators.frames import FRAME_QUALITIES, frame_trust, likeliest_causes
+from biosqi.indicators.indicator import Columns, varying_share
+from biosqi.indicators.learned import window_trust
+from biosqi.indicators.network import PURPOSES
 from biosqi.indicators.registry import INDICATOR_NAMES, indicator_columns
-from biosqi.indicators.samples import marked_stretches
 from biosqi.profiles import SignalProfile
 
-PURPOSES = ("shape", "rate")
-FRAME_FEATURES = INDICATOR_NAMES
-_MOST_LOST = 0.15  # share of a window that may be flat or missing
+#: What a frame model may use. A frame shares its window's indicators, but has its own trust.
+FRAME_FEATURES = tuple(dict.fromkeys([*INDICATOR_NAMES, *FRAME_QUALITIES]))
 _ENOUGH_TO_BLAME = 0.03  # share of a failed window that is missing, flat or clipped
 
 
@@ -67,44 +67,67 @@ class Judge:
         self.profile = profile
         self.sample_rate = sample_rate
         self.model = model or load_default_model(profile.signal_type)
-        self.purpose = purpose
-        self._millivolts = np.array([millivolts_per(unit) for unit in units], dtype=np.float64)
+        traits = profile.traits
+        known_units = [unit or "" for unit in units]
+        self._unit_sizes = np.array(list(map(traits.unit_size, known_units)), np.float64)
+        self._possible = list(map(traits.possible_values, channel_names, known_units))
+        self._has_ranges = any(self._possible)
+        self._counts_beats = purpose == "rate" and bool(traits.beats and traits.beats.are_heartbeats)
 
     def __call__(self, rows: np.ndarray, channels: np.ndarray) -> Judgement:
         """Judge float64 (rows, samples), which may be overwritten, of the numbered `channels`."""
-        batch = WindowBatch(rows, self.sample_rate, self.profile, self._millivolts[channels])
+        batch = WindowBatch(rows, self.sample_rate, self.profile, self._unit_sizes[channels])
         columns = indicator_columns(batch)
-        absent = np.full(batch.n_rows, np.nan)
-        qualities = [columns.get(f"{name}.quality", absent) for name in self.model.features]
-        raw, calibrated, _ = self.model.predict_rows(np.array(qualities).T)
-        cause = veto(batch, columns.get("amplitude_plausibility.quality", absent) == 0)
-        vetoed = cause > 0
-        calibrated[vetoed] = 0
-        cause = np.where(vetoed, cause, _likeliest_cause(batch))
-        columns |= {"score": raw, "calibrated_score": calibrated, "vetoed": vetoed, "cause": cause}
-        edges = self._frame_edges(batch.n_samples)
-        n_frames = len(edges) - 1
-        return Judgement(
-            columns,
-            edges,
-            np.repeat(calibrated[:, None], n_frames, axis=1).astype(np.float32),
-            np.repeat(cause[:, None], n_frames, axis=1).astype(np.uint8),
-            marked_stretches(batch.marks),
-        )
+        raw, calibrated = self._score_windows(batch, columns)
+        frame_scores = self._score_frames(batch, columns)
+        causes, frame_causes = likeliest_causes(batch)
+        if len(batch.stretches) or batch.clipped.any():
+            causes = _blame_faults(batch, causes)
+
+        plausibility = columns.get("amplitude_plausibility.quality", np.ones(batch.n_rows))
+        possible = [self._possible[channel] for channel in channels] if self._has_ranges else []
+        vetoes = find_vetoes(batch, plausibility == 0, possible, self._counts_beats)
+        is_vetoed = vetoes.windows > 0
+        calibrated[is_vetoed] = 0
+        columns["score"] = raw
+        columns["calibrated_score"] = calibrated
+        columns["vetoed"] = is_vetoed
+        columns["cause"] = np.where(is_vetoed, vetoes.windows, causes)
+
+        is_frame_vetoed = vetoes.frames > 0
+        frame_scores[is_frame_vetoed] = 0
+        frame_causes = np.where(is_frame_vetoed, vetoes.frames, frame_causes)
+        return Judgement(columns, batch.frame_edges, frame_scores, frame_causes, vetoes.stretches)
 
     def frame_qualities(self, rows: np.ndarray, channels: np.ndarray) -> Columns:
-        """Return each of `FRAME_FEATURES` that applies as (rows, frames), NaN where invalid."""
-        judgement = self(rows, channels)
-        return {
-            name: np.broadcast_to(quality[:, None], judgement.frame_scores.shape)
-            for name in FRAME_FEATURES
-            if (quality := judgement.columns.get(f"{name}.quality")) is not None
-        }
+        """Return each of `FRAME_FEATURES` as (rows, frames), with NaN where it is invalid."""
+        batch = WindowBatch(rows, self.sample_rate, self.profile, self._unit_sizes[channels])
+        qualities = _frame_qualities(batch, indicator_columns(batch), FRAME_FEATURES)
+        return {name: qualities[..., k] for k, name in enumerate(FRAME_FEATURES)}
 
-    def _frame_edges(self, n_samples: int) -> np.ndarray:
-        frame_seconds = self.profile.traits.filters.frame_seconds / self.profile.pace
-        n_frames = min(max(1, round(n_samples / self.sample_rate / frame_seconds)), n_samples)
-        return np.arange(n_frames + 1) * n_samples // n_frames
+    def _score_windows(self, batch: WindowBatch, columns: Columns) -> tuple[np.ndarray, np.ndarray]:
+        """The raw and the calibrated score of each row."""
+        features = self.model.features
+        absent = np.full(batch.n_rows, np.nan)
+        qualities = np.array([columns.get(f"{name}.quality", absent) for name in features]).T
+        raw, calibrated, _ = self.model.predict_rows(qualities)
+        if self._counts_beats and "waveform_trust" in features:
+            trust = window_trust(batch, "rate") * varying_share(batch)
+            qualities[:, features.index("waveform_trust")] = trust
+            raw_for_rate, calibrated_for_rate, _ = self.model.predict_rows(qualities)
+            # Whatever passes for shape passes for rate.
+            return np.maximum(raw, raw_for_rate), np.maximum(calibrated, calibrated_for_rate)
+        return raw, calibrated
+
+    def _score_frames(self, batch: WindowBatch, columns: Columns) -> np.ndarray:
+        model = self.model.frame_model or self.model
+        qualities = _frame_qualities(batch, columns, model.features)
+        _, scores, _ = model.predict_rows(qualities)
+        if self._counts_beats and "waveform_trust" in model.features:
+            qualities[..., model.features.index("waveform_trust")] = frame_trust(batch, "rate")
+            _, scores_for_rate, _ = model.predict_rows(qualities)
+            scores = np.maximum(scores, scores_for_rate)
+        return scores.astype(np.float32)
 
 
 def check_purpose(purpose: str) -> None:
@@ -123,30 +146,19 @@ def check_model(model: FusionModel) -> None:
                 )
 
 
-def veto(batch: WindowBatch, implausible: np.ndarray) -> np.ndarray:
-    """Return the cause that fails each row under any model, or 0. Later rules outrank earlier."""
-    limits = batch.profile.limits
-    cause = np.zeros(batch.n_rows, np.int64)
-    cause[implausible] = CAUSES.index("implausible_amplitude")
-    cause[batch.clipped >= limits.most_clipped] = CAUSES.index("clipping")
-    may_be_steady = limits.flat_seconds == np.inf
-    lost = batch.flat + batch.missing >= _MOST_LOST
-    if not may_be_steady:
-        lost |= batch.rms == 0
-    cause[lost] = CAUSES.index("flat_line")
-    cause[lost & (batch.missing > batch.flat)] = CAUSES.index("missing_data")
-    if (
-        batch.seconds < limits.least_seconds
-        or batch.sample_rate < limits.least_rate
-        or (batch.n_samples < 8 and not may_be_steady)
-    ):
-        cause[:] = CAUSES.index("too_short")
-    return cause
+def _frame_qualities(batch: WindowBatch, columns: Columns, names: Sequence[str]) -> np.ndarray:
+    """The named qualities as (rows, frames, names), with NaN where one is invalid."""
+    qualities = np.full((batch.n_rows, batch.n_frames, len(names)), np.nan)
+    for k, name in enumerate(names):
+        if name in FRAME_QUALITIES:
+            of_frames = FRAME_QUALITIES[name](batch)
+            qualities[..., k] = np.nan if of_frames is None else of_frames
+        elif f"{name}.quality" in columns:
+            qualities[..., k] = columns[f"{name}.quality"][:, None]
+    return qualities
 
 
-def _likeliest_cause(batch: WindowBatch) -> np.ndarray:
-    network = networks(batch.kind)["cause"]
-    codes = np.array([CAUSES.index(name) for name in network.outputs])
-    learned = codes[network(descriptors(batch)).argmax(axis=1)]
-    faults = np.array([batch.missing, batch.flat, batch.clipped])
-    return np.where(faults.max(axis=0) >= _ENOUGH_TO_BLAME, 1 + faults.argmax(axis=0), learned)
+def _blame_faults(batch: WindowBatch, causes: np.ndarray) -> np.ndarray:
+    """Where enough samples are missing, flat or clipped, that explains a failure best."""
+    shares = np.array([batch.missing, batch.flat, batch.clipped])  # in the order of their causes
+    return np.where(shares.max(axis=0) >= _ENOUGH_TO_BLAME, MISSING + shares.argmax(axis=0), causes)

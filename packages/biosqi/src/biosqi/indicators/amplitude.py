@@ -3,42 +3,41 @@
 import numpy as np
 
 from biosqi.indicators.batch import WindowBatch
-from biosqi.indicators.indicator import Columns, Indicator, ramp
-from biosqi.indicators.texture import typical_rms
+from biosqi.indicators.copies import typical_power
+from biosqi.indicators.indicator import Columns, Indicator, follow, ramp
 
 
 def _clipping_flatline(batch: WindowBatch) -> Columns:
     return {
-        "value": batch.rms,
-        "quality": ramp(batch.flat + batch.clipped, 0.3, 0.0),
+        "value": batch.samples.rms,
+        "quality": ramp(batch.flat + batch.clipped, 0.5, 0.0),
         "clipping_fraction": batch.clipped,
         "flatline_fraction": batch.flat,
-        "rms": batch.rms,
+        "rms": batch.samples.rms,
     }
 
 
 def _distribution(batch: WindowBatch) -> Columns:
     n = max(batch.n_samples, 4)
-    kurtosis = 3 + (n - 1) / ((n - 2) * (n - 3)) * ((n + 1) * (batch.kurtosis - 3) + 6)
+    # The corrections for bias of Joanes and Gill (1998).
+    excess = ((n + 1) * (batch.samples.kurtosis - 3) + 6) * ((n - 1) / ((n - 2) * (n - 3)))
+    skewness = batch.samples.skewness * ((n * (n - 1)) ** 0.5 / (n - 2))
+    kurtosis = excess + 3
     return {
         "value": kurtosis,
-        # A sine has 1.5 and a slow clean ECG up to 60. Two rails have 1, and a lone spike hundreds.
-        "quality": ramp(kurtosis, 1.0, 1.3) * ramp(kurtosis, 250.0, 70.0),
-        "skewness": batch.skewness * np.sqrt(n * (n - 1)) / (n - 2),
+        "quality": follow(kurtosis, batch.profile.traits.kurtosis_quality),
+        "skewness": skewness,
         "pearson_kurtosis": kurtosis,
     }
 
 
 def _plausibility(batch: WindowBatch) -> Columns | None:
-    if (plausible := batch.profile.limits.amplitude_mv) is None:
+    if batch.profile.limits.amplitude_mv is None:
         return None
-    size = typical_rms(batch) * batch.rms * batch.millivolts
-    return {
-        "value": size,
-        "quality": np.where(
-            np.isnan(size), np.nan, (size >= plausible[0]) & (size <= plausible[1])
-        ),
-    }
+    least, most = batch.profile.limits.amplitude_mv
+    millivolts = np.sqrt(typical_power(batch)) * batch.samples.rms * batch.unit_sizes
+    is_plausible = (least <= millivolts) & (millivolts <= most)
+    return {"value": millivolts, "quality": np.where(np.isnan(millivolts), np.nan, is_plausible)}
 
 
 CLIPPING_FLATLINE_RMS = Indicator(
@@ -49,5 +48,5 @@ AMPLITUDE_PLAUSIBILITY = Indicator(
     "amplitude_plausibility",
     "implausible_amplitude",
     _plausibility,
-    "it needs an ECG or EEG with a unit of voltage",
+    needs="it needs an ECG, EEG or EOG with a unit of voltage",
 )

@@ -1,106 +1,154 @@
-"""A block of equally long windows, with the spectrum and filtered copies that the indicators share."""
+"""A block of equally long windows, with the faults and the spectrum that the indicators share."""
 
-import math
 from collections.abc import Callable
 from functools import lru_cache, wraps
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
-from biocore.compiled import kernel
 from biocore.dsp import bridge_gaps
-from biocore.types import SignalType, check_rate
-from biosqi.indicators import samples
+from biocore.types import check_rate
+from biosqi.indicators import faults
+from biosqi.indicators.samples import fast_length, standardise
 from biosqi.profiles import SignalProfile
+from biosqi.profiles.traits import Band
 
-Shared = TypeVar("Shared", bound=Callable[..., Any])
 TINY = 1e-12  # of a window's unit power: keeps ratios finite when a band is empty
+_LARGEST = 1e30  # beyond this a value is no measurement, but a file's stand-in for a missing one
+_LEAST_CONSTANT = 6  # samples: fewer may be equal by chance
 
 
-def shared[Shared: Callable[..., Any]](function: Shared) -> Shared:
-    """Compute `function(batch, *arguments)` once per batch."""
+def shared[Result](measure: Callable[[WindowBatch], Result]) -> Callable[[WindowBatch], Result]:
+    """Make `measure` run once per batch, however many indicators ask for it."""
 
-    @wraps(function)
-    def once(batch: WindowBatch, *arguments: Any) -> Any:
-        key = (function, arguments)
-        if key not in batch.memo:
-            batch.memo[key] = function(batch, *arguments)
-        return batch.memo[key]
+    @wraps(measure)
+    def measure_once(batch: WindowBatch) -> Result:
+        if measure not in batch.memo:
+            batch.memo[measure] = measure(batch)
+        return batch.memo[measure]
 
-    return once  # type: ignore[return-value]
+    return measure_once
 
 
 class WindowBatch:
-    """One channel's window per row. Everything derived is at unit RMS, so gain and offset cannot matter.
+    """One channel's window per row. All that is derived is at unit RMS, so gain cannot matter.
 
     Args:
         rows: float64 (rows, samples), which the batch may overwrite.
         sample_rate: Hz.
         profile: What the rows are.
-        millivolts: Per row, the mV in one of its units; NaN where that is unknown.
+        unit_sizes: Each row's unit in the type's standard one (mV or mmHg); NaN if it is unknown.
+
+    Attributes:
+        frame_edges: The sample at which each frame starts, and then the rows' length.
+        samples: The standardised rows and their moments.
+        missing: The share of each row that is missing; `flat` and `clipped` are likewise.
+        frames_lost: The share of each frame that is missing or flat, (rows, frames).
+        frames_clipped: The share of each frame that is clipped.
+        stretches: The (row, start, stop, mark) of each missing, flat or clipped stretch.
     """
 
     def __init__(
-        self, rows: np.ndarray, sample_rate: float, profile: SignalProfile, millivolts: np.ndarray
+        self, rows: np.ndarray, sample_rate: float, profile: SignalProfile, unit_sizes: np.ndarray
     ) -> None:
-        self.sample_rate, self.profile, self.millivolts = (
-            check_rate(sample_rate),
-            profile,
-            millivolts,
-        )
+        self.rows = rows
+        self.sample_rate = check_rate(sample_rate)
+        self.profile = profile
+        self.unit_sizes = unit_sizes
         self.n_rows, self.n_samples = rows.shape
         self.seconds = self.n_samples / sample_rate
         self.memo: dict[Any, Any] = {}
 
-        self.kind = SignalType(profile.traits.network or "generic")
-        limits = profile.limits
-        hold, flat = (
-            max(6, round(min(seconds, 1e9) * sample_rate))
-            for seconds in (limits.hold_seconds, limits.flat_seconds)
-        )
-        self.marks, self.counts, extremes = samples.mark_faults(
-            rows, hold, flat, limits.rests_on_one_rail
-        )
-        if limits.flat_seconds == np.inf:
-            self.marks[self.marks != samples.MISSING] = samples.GOOD
-            self.counts[:, samples.FLAT :] = 0
-        self.missing, self.flat, self.clipped = (self.counts[:, 1:4] / self.n_samples).T
-        padded = np.empty((self.n_rows, _fast_length(1.2 * self.n_samples)), np.float32)
-        gapless = bridge_gaps(rows) if self.missing.any() else rows
-        self.rms, self.skewness, self.kurtosis = samples.standardise(gapless, extremes, padded).T
-        self.resolution = sample_rate / padded.shape[1]
-        self.spectrum = np.fft.rfft(
-            padded, norm="forward"
-        )  # with the default norm NumPy leaves float32, at 9x the time
-        self._power_below = _cumulative_power(self.spectrum)
+        n_frames = round(self.seconds / profile.filters.frame_seconds)
+        self.n_frames = min(max(n_frames, 1), self.n_samples)
+        self.frame_edges = even_edges(self.n_samples, self.n_frames)
+
+        self._scan_samples()
+        padded = self.samples.padded
+        self._resolution = sample_rate / padded.shape[1]
+        # With the default norm NumPy leaves float32, at nine times the time.
+        self._spectrum = np.fft.rfft(padded, norm="forward")
+        self._power_below = _cumulative_power(self._spectrum)
 
     def band_powers(self, edges: tuple[float, ...]) -> np.ndarray:
-        """Return the share of each row's variance between successive `edges` in Hz, as (rows, bands)."""
-        # `take` keeps rows contiguous, so that later sums round the same way for any number of rows.
-        below = self._power_below.take(
-            _bins(edges, self.resolution, self.spectrum.shape[1]), axis=1
-        )
+        """Return the share of each row's variance between successive `edges` in Hz."""
+        bins = _bins(edges, self._resolution, self._spectrum.shape[1])
+        # `take` keeps rows contiguous, so that later sums round alike for any number of rows.
+        below = self._power_below.take(bins, axis=1)
         return below[:, 1:] - below[:, :-1]
 
     def power(self, low: float, high: float) -> np.ndarray:
         """Return the share of each row's variance from `low` up to `high` Hz."""
         return self.band_powers((low, high))[:, 0]
 
-    @shared
-    def filtered(self, low: float, high: float, rate: float) -> tuple[np.ndarray, float]:
-        """Return a zero-phase band-passed float32 copy at about `rate` Hz, and its exact rate."""
-        length = _fast_length(rate / self.resolution)
-        gain = _band_gain(low, high, self.resolution, min(length // 2 + 1, self.spectrum.shape[1]))
-        copy = np.fft.irfft(self.spectrum[:, : len(gain)] * (gain * np.float32(length)), length)
-        exact_rate = length * self.resolution
-        return np.ascontiguousarray(copy[:, : max(4, round(self.seconds * exact_rate))]), exact_rate
+    def filtered(self, bands: tuple[Band, ...], rate: float) -> tuple[np.ndarray, float]:
+        """Return zero-phase copies at about `rate` Hz, as (bands, rows, samples), and their rate."""
+        length = fast_length(rate / self._resolution)
+        n_bins = min(length // 2 + 1, self._spectrum.shape[1])
+        gains = _band_gains(bands, self._resolution, n_bins, length)
+        # NumPy transforms several rows at once only if it need not pad them itself.
+        spectra = np.zeros((len(bands), self.n_rows, length // 2 + 1), np.complex64)
+        np.multiply(self._spectrum[:, :n_bins], gains, out=spectra[..., :n_bins])
+        copies = np.fft.irfft(spectra, length)
+        exact_rate = length * self._resolution
+        return copies[..., : max(4, round(self.seconds * exact_rate))], exact_rate
+
+    def in_samples(self, seconds: float) -> float:
+        """Return how many equal samples make a constant stretch of `seconds`; it may be infinite."""
+        return max(_LEAST_CONSTANT, round(seconds * self.sample_rate, 0))
+
+    def _scan_samples(self) -> None:
+        gapless = self.rows
+        low = gapless.min(axis=1)
+        high = gapless.max(axis=1)
+        has_gaps = ~((low > -_LARGEST) & (high < _LARGEST))
+        if has_gaps.any():
+            self.rows[~(np.abs(self.rows) < _LARGEST)] = np.nan
+            gapless = bridge_gaps(self.rows)
+            low = gapless.min(axis=1)
+            high = gapless.max(axis=1)
+        hold = min(self.in_samples(self.profile.limits.hold_seconds), 2 * self.n_samples)
+        self.samples = standardise(gapless, low, high, self.frame_edges, int(hold))
+        self._find_faults(np.flatnonzero(has_gaps | self.samples.is_suspect))
+
+    def _find_faults(self, suspects: np.ndarray) -> None:
+        self.missing, self.flat, self.clipped = np.zeros((3, self.n_rows))
+        self.frames_lost, self.frames_clipped = np.zeros(
+            (2, self.n_rows, self.n_frames), np.float32
+        )
+        self.stretches = np.empty((0, 4), np.int64)
+        if not len(suspects):
+            return
+        limits = self.profile.limits
+        marks = faults.mark_faults(
+            self.rows[suspects],
+            hold=self.in_samples(limits.hold_seconds),
+            flat=self.in_samples(limits.flat_seconds),
+            rests_on_one_rail=limits.rests_on_one_rail,
+        )
+        is_faulty = marks.any(axis=1)
+        if not is_faulty.any():
+            return
+        faulty = suspects[is_faulty]
+        marks = marks[is_faulty]
+
+        self.missing[faulty], frames_missing = self._shares(marks == faults.MISSING)
+        self.flat[faulty], frames_flat = self._shares(marks == faults.FLAT)
+        self.clipped[faulty], self.frames_clipped[faulty] = self._shares(marks == faults.CLIPPED)
+        self.frames_lost[faulty] = frames_missing + frames_flat
+        self.stretches = faults.marked_stretches(marks, limits.rail_seconds * self.sample_rate)
+        self.stretches[:, 0] = faulty[self.stretches[:, 0]]
+
+    def _shares(self, is_marked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The share of the samples that is marked, in each row and in each of its frames."""
+        counts = np.add.reduceat(is_marked, self.frame_edges[:-1], axis=1, dtype=np.int32)
+        return counts.sum(axis=1) / self.n_samples, counts / np.diff(self.frame_edges)
 
 
 @lru_cache(maxsize=256)
-def _fast_length(least: float) -> int:
-    """The first even length from `least` on that has only small prime factors."""
-    odd_parts = [3**a * 5**b for a in range(5) for b in range(4)]
-    return min(odd << max(2, math.ceil(math.log2(max(least, 8) / odd) - 1e-9)) for odd in odd_parts)
+def even_edges(n_samples: int, n_parts: int) -> np.ndarray:
+    """Return the sample at which each of `n_parts` equal parts starts, and then `n_samples`."""
+    return np.arange(n_parts + 1) * n_samples // n_parts
 
 
 @lru_cache(maxsize=1024)
@@ -108,18 +156,19 @@ def _bins(edges: tuple[float, ...], resolution: float, n_bins: int) -> np.ndarra
     return np.clip(np.ceil(np.array(edges) / resolution - 1e-6), 0, n_bins).astype(np.intp)
 
 
-@lru_cache(maxsize=256)
-def _band_gain(low: float, high: float, resolution: float, n_bins: int) -> np.ndarray:
+@lru_cache(maxsize=64)
+def _band_gains(bands: tuple[Band, ...], resolution: float, n_bins: int, gain: float) -> np.ndarray:
+    """Butterworth responses, forwards and backwards, as (bands, 1, bins)."""
     frequency = np.maximum(np.arange(n_bins) * resolution, 1e-9)
-    return (1 / ((1 + (low / frequency) ** 6) * (1 + (frequency / high) ** 10))).astype(np.float32)
+    losses = [(1 + (low / frequency) ** 6) * (1 + (frequency / high) ** 10) for low, high in bands]
+    gains = gain / np.array(losses)
+    gains[gains < 1e-9] = 0  # denormal numbers would slow the transform down
+    return gains[:, None].astype(np.complex64)
 
 
-@kernel
 def _cumulative_power(spectrum: np.ndarray) -> np.ndarray:
-    below = np.empty((len(spectrum), spectrum.shape[1] + 1))
-    for row in range(len(spectrum)):
-        below[row, 0] = below[row, 1] = total = 0.0
-        for k in range(1, spectrum.shape[1]):
-            total += 2 * (spectrum[row, k].real ** 2 + spectrum[row, k].imag ** 2)
-            below[row, k + 1] = total
+    """The power below each bin, and then in all, without the mean's."""
+    power = np.square(np.abs(spectrum[:, 1:]), dtype=np.float64)
+    below = np.zeros((len(spectrum), spectrum.shape[1] + 1))
+    np.cumsum(2 * power, axis=1, out=below[:, 2:])
     return below

@@ -8,17 +8,32 @@ import numpy as np
 
 from biocore.errors import InputError
 from biosqi.indicators.batch import WindowBatch, shared
-from biosqi.indicators.samples import MISSING
+from biosqi.profiles.traits import Curve
 
-Columns = dict[str, np.ndarray]
+type Columns = dict[str, np.ndarray]
+
 LEAST_SAMPLES = 8
 # Why a quality is NaN, by the code in the `reason` column.
-REASONS = ("", "too few samples", "the signal is constant")
+_VALID, _TOO_FEW, _CONSTANT = range(3)
+_REASONS = {_TOO_FEW: "too few samples", _CONSTANT: "the signal is constant"}
 
 
 @dataclass(frozen=True)
 class IndicatorResult:
-    """One indicator on one channel's window. `quality` runs from 0 (bad) to 1; it and `value` are `None` if invalid."""
+    """One indicator on one channel's window.
+
+    Attributes:
+        name: The indicator's.
+        value: What it measured; `None` if it is invalid.
+        quality: From 0 (bad) to 1; `None` if it is invalid.
+        artifact: The kind of damage that a low quality points to.
+        evidence: Further numbers behind the value.
+        valid: Whether it applies and could be computed.
+        reason: If not, why.
+
+    >>> IndicatorResult("spectral_entropy", 0.99, 0.05, "spectral_disorder").valid
+    True
+    """
 
     name: str
     value: float | None
@@ -40,7 +55,7 @@ class Indicator:
     Attributes:
         name: Its name in results and models.
         artifact: The kind of damage that a low quality points to.
-        measure: Returns `value`, `quality` and any evidence per row, or `None` where it does not apply.
+        measure: Gives `value`, `quality` and any evidence per row; `None` if it does not apply.
         needs: Why it may not apply, or give NaN.
         explain: Turns one row's numbers into the evidence that users see.
         judges_constants: Whether it means anything for a constant signal.
@@ -54,55 +69,58 @@ class Indicator:
     judges_constants: bool = False
 
     def columns(self, batch: WindowBatch) -> Columns:
-        """Return its columns under `name.key`: none if it does not apply, NaN quality where it is invalid."""
+        """Return its columns under `name.key`: none if it does not apply; NaN quality if invalid."""
         columns = self.measure(batch)
         if columns is None:
             return {}
-        columns["quality"] = columns["quality"] * _discount(batch, self.judges_constants)
+        discount = _present_share(batch) if self.judges_constants else varying_share(batch)
+        columns["quality"] = columns["quality"] * discount
         return {f"{self.name}.{key}": column for key, column in columns.items()}
 
     def result(self, row: Mapping[str, float]) -> IndicatorResult:
         """Build the object from one row of the columns of all indicators."""
         prefix = f"{self.name}."
-        own = {
-            key.removeprefix(prefix): number
-            for key, number in row.items()
-            if key.startswith(prefix)
-        }
-        value, quality = own.pop("value", np.nan), own.pop("quality", np.nan)
+        numbers = {key.removeprefix(prefix): row[key] for key in row if key.startswith(prefix)}
+        applies = "value" in numbers
+        value = numbers.pop("value", np.nan)
+        quality = numbers.pop("quality", np.nan)
         if np.isnan(quality):
-            reason = REASONS[int(row["reason"])] if f"{prefix}value" in row else ""
-            return IndicatorResult(
-                self.name, None, None, self.artifact, valid=False, reason=reason or self.needs
-            )
-        numbers = {
-            key: int(number) if key.endswith(("_count", "_samples")) else number
-            for key, number in own.items()
-        }
+            reason = _REASONS.get(int(row["reason"]), self.needs) if applies else self.needs
+            return IndicatorResult(self.name, None, None, self.artifact, valid=False, reason=reason)
+        for key in numbers:
+            if key.endswith(("_count", "_samples")):
+                numbers[key] = int(numbers[key])
         return IndicatorResult(self.name, value, quality, self.artifact, self.explain(numbers))
 
 
 @shared
-def fault_codes(batch: WindowBatch) -> np.ndarray:
-    """Return each row's index into `REASONS`."""
-    return np.where(
-        batch.n_samples - batch.counts[:, MISSING] < LEAST_SAMPLES, 1, 2 * (batch.rms == 0)
-    )
+def reason_codes(batch: WindowBatch) -> np.ndarray:
+    """Return why each row's indicators are invalid, or 0."""
+    codes = np.where(batch.samples.rms == 0, _CONSTANT, _VALID)
+    n_present = (1 - batch.missing) * batch.n_samples
+    codes[n_present < LEAST_SAMPLES - 0.5] = _TOO_FEW
+    return codes
 
 
 @shared
-def _discount(batch: WindowBatch, judges_constants: bool) -> np.ndarray:
-    """What a quality is multiplied by: the share of samples present, or NaN where it would mean nothing."""
-    return np.where(
-        fault_codes(batch) == 1 if judges_constants else fault_codes(batch) > 0,
-        np.nan,
-        1 - batch.missing,
-    )
+def _present_share(batch: WindowBatch) -> np.ndarray:
+    return np.where(reason_codes(batch) == _TOO_FEW, np.nan, 1 - batch.missing)
+
+
+@shared
+def varying_share(batch: WindowBatch) -> np.ndarray:
+    """Return what a quality is multiplied by: the share of samples present, or NaN if invalid."""
+    return np.where(reason_codes(batch) == _VALID, 1 - batch.missing, np.nan)
 
 
 def ramp(value: np.ndarray, bad: float, good: float) -> np.ndarray:
     """Map linearly from 0 at `bad` to 1 at `good`, and stay there beyond them."""
-    return np.minimum(np.maximum((value - bad) / (good - bad), 0.0), 1.0)
+    return follow(value, {bad: 0, good: 1} if bad < good else {good: 1, bad: 0})
+
+
+def follow(value: np.ndarray, curve: Curve) -> np.ndarray:
+    """Return the quality that `curve` gives to each value; it is level beyond its ends."""
+    return np.interp(value, list(curve), list(curve.values()))
 
 
 def logistic(log_odds: np.ndarray) -> np.ndarray:

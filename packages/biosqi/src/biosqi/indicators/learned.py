@@ -1,132 +1,43 @@
-"""The learned indicator and the cause of a failure: two small networks per type, over the same descriptors."""
-
-import json
-from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
-from typing import Any
+"""The learned indicator: how far the network trusts the waveform."""
 
 import numpy as np
 
-from biocore import SignalType
-from biocore.compiled import kernel
-from biosqi.indicators.batch import TINY, WindowBatch, shared
-from biosqi.indicators.beats import agreement, beat_descriptors
-from biosqi.indicators.indicator import Columns, Indicator
-from biosqi.indicators.periodicity import best_repeat
-from biosqi.indicators.rhythm import rhythm_descriptors
-from biosqi.indicators.spectral import mains_to_signal
-from biosqi.indicators.texture import texture
+from biosqi.indicators.batch import WindowBatch, shared
+from biosqi.indicators.descriptors import describe
+from biosqi.indicators.indicator import Columns, Indicator, logistic
+from biosqi.indicators.network import PURPOSES, LogOdds, load_network
 
-# From the baseline to the top of the analysed band.
-_BAND_EDGES = {
-    SignalType.ECG: (0, 0.25, 0.55, 1, 2, 3.5, 5, 8, 12, 17, 23, 30, 40),
-    SignalType.PPG: (0, 0.25, 0.5, 0.8, 1.2, 1.7, 2.4, 3.3, 4.5, 6, 8, 10),
-    SignalType.EEG: (0, 0.25, 0.55, 1, 2, 4, 7.5, 13, 18, 25, 33, 43),
-    SignalType.RESP: (0, 0.03, 0.06, 0.12, 0.2, 0.3, 0.45, 0.7, 1, 1.5, 2.5, 4),
-    SignalType.GENERIC: (0, 0.1, 0.5, 2, 5, 12, 25, 45),
-}
-_SHARES_OF_NYQUIST = np.linspace(0, 1, 9)
-_SOFTNESS = 4.0  # keeps the quality nearly linear in the log odds, so that the logistic sum can undo the map
-
-
-@dataclass(frozen=True)
-class Network:
-    """One hidden layer of rectified units; the inputs' standardisation is folded into its weights."""
-
-    hidden_weights: np.ndarray  # (inputs, units)
-    hidden_bias: np.ndarray
-    output_weights: np.ndarray  # (outputs, units)
-    output_bias: np.ndarray
-    outputs: tuple[str, ...]
-
-    @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> Network:
-        """Rebuild from the JSON form."""
-        arrays = {
-            key: np.array(value, np.float32) for key, value in stored.items() if key != "outputs"
-        }
-        return cls(**arrays, outputs=tuple(stored["outputs"]))
-
-    def __call__(self, inputs: np.ndarray) -> np.ndarray:
-        """Return the logits, (rows, outputs)."""
-        return _forward(
-            inputs, self.hidden_weights, self.hidden_bias, self.output_weights, self.output_bias
-        )
+# Keeps the quality nearly linear in the log odds, so that a logistic sum can undo the map.
+_SOFTNESS = 4.0
 
 
 @shared
-def descriptors(batch: WindowBatch) -> np.ndarray:
-    """Return the networks' input, float32 (rows, descriptors). None depends on gain, offset or polarity."""
-    kind = batch.kind
-    powers = batch.band_powers((*_BAND_EDGES[kind], np.inf))
-    signal = powers[:, 2:-1].sum(axis=1, keepdims=True) + TINY
-    # Noise above the band matters only once it rivals the signal; below that it would just tell the file's rate.
-    beyond = np.log1p(np.column_stack([powers[:, -1:] / signal, mains_to_signal(batch)]))
-    parts = [
-        np.log(powers[:, :-1] / signal + 1e-4),
-        beyond,
-        texture(batch),
-        best_repeat(batch)[0][:, None],
-    ]
-    if kind is SignalType.GENERIC:
-        eighths = batch.band_powers(tuple(_SHARES_OF_NYQUIST * batch.sample_rate / 2))
-        parts.append(np.log(eighths / (eighths.sum(axis=1, keepdims=True) + TINY) + 1e-4))
-    elif kind is not SignalType.EEG:
-        parts += [
-            beat_descriptors(batch),
-            agreement(batch)[:, 2:],
-            np.log1p(agreement(batch)[:, :2] / batch.seconds),
-        ]
-    if kind in (SignalType.PPG, SignalType.RESP):
-        parts.append(rhythm_descriptors(batch))
-    return np.clip(np.hstack(parts), -20, 20).astype(np.float32)
+def log_odds(batch: WindowBatch) -> LogOdds | None:
+    """Return the network's outputs, or `None` for a type that has no network."""
+    name = batch.profile.traits.network
+    return None if name is None else load_network(name)(describe(batch))
 
 
-@cache
-def networks(signal_type: SignalType) -> dict[str, Network]:
-    """Return the shipped `trust` and `cause` networks of a type."""
-    stored = json.loads(
-        (files("biosqi") / "models" / f"{signal_type.value}_networks.json").read_bytes()
-    )
-    return {name: Network.from_dict(stored[name]) for name in ("trust", "cause")}
+def trust_quality(log_odds_usable: np.ndarray) -> np.ndarray:
+    """Map the network's log odds that something is usable to a quality."""
+    return logistic(log_odds_usable / _SOFTNESS)
 
 
-def trust_quality(log_odds: np.ndarray) -> np.ndarray:
-    """Map the trust network's output to a quality."""
-    return 0.5 + 0.5 * np.tanh(log_odds / (2 * _SOFTNESS))
+def window_trust(batch: WindowBatch, purpose: str) -> np.ndarray:
+    """Return how far the network trusts each row for `purpose`; the type must have a network."""
+    outputs = log_odds(batch)
+    assert outputs is not None
+    return trust_quality(outputs.window[:, PURPOSES.index(purpose)])
 
 
-def _trust(batch: WindowBatch) -> Columns:
-    log_odds = networks(batch.kind)["trust"](descriptors(batch))[:, 0]
-    return {"value": log_odds, "quality": trust_quality(log_odds)}
+def _trust(batch: WindowBatch) -> Columns | None:
+    outputs = log_odds(batch)
+    if outputs is None:
+        return None
+    for_shape, _ = outputs.window.T
+    return {"value": for_shape, "quality": window_trust(batch, "shape")}
 
 
-@kernel
-def _forward(
-    inputs: np.ndarray,
-    weights: np.ndarray,
-    bias: np.ndarray,
-    output_weights: np.ndarray,
-    output_bias: np.ndarray,
-) -> np.ndarray:
-    """Not a matrix product, whose rounding would depend on how many rows happen to share the batch."""
-    out, hidden = np.empty((len(inputs), len(output_bias))), np.empty(len(bias), np.float32)
-    for row in range(len(inputs)):
-        for unit in range(len(bias)):
-            hidden[unit] = bias[unit]
-        for i in range(inputs.shape[1]):
-            value = inputs[row, i]
-            for unit in range(len(bias)):
-                hidden[unit] += value * weights[i, unit]
-        for k in range(len(output_bias)):
-            total = output_bias[k]
-            for unit in range(len(bias)):
-                total += output_weights[k, unit] * (
-                    hidden[unit] if hidden[unit] > 0 else np.float32(0.0)
-                )
-            out[row, k] = total
-    return out
-
-
-WAVEFORM_TRUST = Indicator("waveform_trust", "distortion", _trust)
+WAVEFORM_TRUST = Indicator(
+    "waveform_trust", "distortion", _trust, needs="this type is checked for technical faults only"
+)

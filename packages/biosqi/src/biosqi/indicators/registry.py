@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from biosqi.indicators import amplitude, beats, learned, periodicity, spectral
 from biosqi.indicators.batch import WindowBatch
-from biosqi.indicators.indicator import Columns, Indicator, IndicatorResult, fault_codes
+from biosqi.indicators.indicator import Columns, Indicator, IndicatorResult, reason_codes
 
 INDICATORS = (
     spectral.SPECTRAL_POWER_RATIO,
@@ -23,7 +23,7 @@ INDICATOR_NAMES = tuple(indicator.name for indicator in INDICATORS)
 
 def indicator_columns(batch: WindowBatch, indicators: Sequence[Indicator] = INDICATORS) -> Columns:
     """Return the indicators' numbers for every row."""
-    columns = {"reason": fault_codes(batch)}
+    columns = {"reason": reason_codes(batch)}
     for indicator in indicators:
         columns |= indicator.columns(batch)
     return columns

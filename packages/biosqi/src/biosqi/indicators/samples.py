@@ -1,198 +1,147 @@
-"""What needs the original samples: missing, flat and clipped stretches, and the moments."""
+"""One pass over a window's original samples: their moments, and whether they need a closer look."""
+
+import math
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from biocore.compiled import kernel
 
-# Marks per sample. A short constant run at a window's edge is flat only if the next window finds that it goes on.
-GOOD, MISSING, FLAT, CLIPPED, CONSTANT_AT_EDGE = range(5)
-_LARGEST = 1e150  # beyond this a sample counts as infinite: its square would overflow
-_CONTEXT = 12  # samples on each side of a constant run that tell a dropout from a quiet signal
+_PADDING = 1.2  # times the window's length, so that a filter does not wrap one end onto the other
+_LEAST_ON_RAIL = 4  # samples
 
 
-@kernel
-def mark_faults(
-    rows: np.ndarray, hold: int, flat: int, both_rails: bool
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return a mark per sample, the count of each mark per row, and each row's lowest and highest value.
+class Standardised(NamedTuple):
+    """Windows at zero mean and unit RMS, and what was found on the way. A constant one is all 0.
 
-    Missing samples become NaN in place. `hold` and `flat` are `Limits.hold_seconds` and `flat_seconds` in samples.
-    With `both_rails`, resting on one extreme is normal, as on a capnogram's baseline.
+    Attributes:
+        padded: float32 (rows, more samples). The extra ones fade from a mirror image of the end to
+            one of the start, so that an FFT sees no step.
+        mean: Of each original row; so are `rms` (about the mean), `skewness` and `kurtosis`.
+        frame_level: The standardised samples' mean in each frame, (rows, frames).
+        frame_variance: Their variance there.
+        is_suspect: Whether a row may hold a constant stretch or touch a rail.
     """
-    marks, counts, extremes = (
-        np.zeros(rows.shape, np.uint8),
-        np.zeros((len(rows), 5), np.int64),
-        np.empty((len(rows), 2)),
-    )
-    for row in range(len(rows)):
-        x, low, high, n_missing = rows[row], np.inf, -np.inf, 0
-        for i in range(len(x)):
-            n_missing += not abs(x[i]) < _LARGEST
-        if n_missing:
-            for i in range(len(x)):
-                if not abs(x[i]) < _LARGEST:
-                    x[i], marks[row, i] = np.nan, MISSING
-        for i in range(len(x)):
-            low = x[i] if x[i] < low else low
-            high = x[i] if x[i] > high else high
-        extremes[row, 0], extremes[row, 1], counts[row, MISSING] = low, high, n_missing
-        if low < high:
-            at_low, at_high = _count_at_rail(x, low, 1.0), _count_at_rail(x, high, -1.0)
-            if both_rails and min(at_low, at_high) < 0.1 * len(x):
-                at_low = at_high = 0
-            if at_low + at_high:
-                for i in range(len(x)):
-                    if (at_low and x[i] == low) or (at_high and x[i] == high):
-                        marks[row, i] = CLIPPED
-                counts[row, CLIPPED] = at_low + at_high
-        _mark_constant_runs(x, marks[row], counts[row], hold, flat if low < high else 1, low, high)
-    return marks, counts, extremes
+
+    padded: np.ndarray
+    mean: np.ndarray
+    rms: np.ndarray
+    skewness: np.ndarray
+    kurtosis: np.ndarray
+    frame_level: np.ndarray
+    frame_variance: np.ndarray
+    is_suspect: np.ndarray
+
+
+def standardise(
+    rows: np.ndarray, low: np.ndarray, high: np.ndarray, frame_edges: np.ndarray, hold: int
+) -> Standardised:
+    """Standardise gapless (rows, samples), whose least and greatest values are `low` and `high`.
+
+    Args:
+        rows: float64 (rows, samples).
+        low: Each row's least value.
+        high: Each row's greatest value.
+        frame_edges: The sample at which each frame starts, and then the rows' length.
+        hold: The shortest constant stretch that matters, in samples.
+    """
+    n_rows, n_samples = rows.shape
+    padded = np.zeros((n_rows, fast_length(_PADDING * n_samples)), np.float32)
+    moments = np.zeros((4, n_rows))
+    frames = np.zeros((2, n_rows, len(frame_edges) - 1), np.float32)
+    is_suspect = np.ones(n_rows, bool)
+    _scan(rows, low, high, frame_edges, hold // 2, padded, moments, frames, is_suspect)
+
+    from_end, from_start, fade = _mirror(n_samples, padded.shape[1] - n_samples)
+    padded[:, n_samples:] = (1 - fade) * padded.take(from_end, axis=1)
+    padded[:, n_samples:] += fade * padded.take(from_start, axis=1)
+    return Standardised(padded, *moments, *frames, is_suspect)
+
+
+@lru_cache(maxsize=256)
+def fast_length(least: float) -> int:
+    """Return the first multiple of 4 from `least` on that has only small prime factors.
+
+    SciPy has `next_fast_len`, but importing it would add a third of a second to each command.
+    """
+    odd_parts = [3**threes * 5**fives for threes in range(5) for fives in range(4)]
+    least = max(least, 8)
+    return min(odd << max(2, math.ceil(math.log2(least / odd) - 1e-9)) for odd in odd_parts)
+
+
+@lru_cache(maxsize=32)
+def _mirror(n_samples: int, n_extra: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each extra sample: its mirror image about the end, about the start, and the fade."""
+    steps = np.arange(n_extra)
+    share = (steps + 1) / (n_extra + 1)
+    fade = share * share * (3 - 2 * share)
+    from_end = np.maximum(n_samples - 2 - steps, 0)
+    from_start = np.minimum(n_extra - steps, n_samples - 1)
+    return from_end, from_start, fade.astype(np.float32)
 
 
 @kernel
-def _count_at_rail(x: np.ndarray, rail: float, inwards: float) -> int:
-    """Samples on an extreme value, if they pile up there far more than on a rounded peak's next ADC step."""
-    count = 0
-    for i in range(len(x)):
-        count += x[i] == rail
-    if count < 4:
-        return 0
-    step, in_runs, on_next = np.inf, 0, 0
-    for i in range(len(x)):
-        depth = (x[i] - rail) * inwards
-        step = depth if 0 < depth < step else step
-        in_runs += i > 0 and x[i] == rail and x[i - 1] == rail
-    two_levels = True
-    for i in range(len(x)):
-        depth = (x[i] - rail) * inwards
-        on_next += 0 < depth <= 1.5 * step
-        two_levels &= not depth > step
-    return count if in_runs >= 2 and (two_levels or count > 4 * on_next + 3) else 0
-
-
-@kernel
-def _mark_constant_runs(
-    x: np.ndarray,
-    marks: np.ndarray,
-    counts: np.ndarray,
-    hold: int,
-    flat: int,
-    low: float,
-    high: float,
+def _scan(
+    rows: np.ndarray,
+    low: np.ndarray,
+    high: np.ndarray,
+    frame_edges: np.ndarray,
+    block: int,
+    out: np.ndarray,
+    moments: np.ndarray,
+    frames: np.ndarray,
+    is_suspect: np.ndarray,
 ) -> None:
-    n, stride, i = len(x), max(1, min(hold, flat) // 2), 0
-    while i < n:
-        # A long run covers two probes, so most samples are never looked at.
-        if x[i] == x[min(i + stride, n - 1)] or i == 0:
-            start, stop = i, i + 1
-            while start > 0 and x[start - 1] == x[i]:
-                start -= 1
-            while stop < n and x[stop] == x[i]:
-                stop += 1
-            length, on_rail = stop - start, x[i] == low or x[i] == high
-            if marks[i] != MISSING and (
-                length >= flat or (length >= hold and not on_rail and _is_dropout(x, start, stop))
-            ):
-                counts[CLIPPED] -= length * (marks[i] == CLIPPED)
-                counts[FLAT] += length
-                for k in range(start, stop):
-                    marks[k] = FLAT
-            elif length > 1 and (start == 0 or stop == n) and marks[i] == GOOD:
-                counts[CONSTANT_AT_EDGE] += length
-                for k in range(start, stop):
-                    marks[k] = CONSTANT_AT_EDGE
-            i = max(i, stop - stride)
-        i = i + stride if i == n - 1 else min(i + stride, n - 1)
-
-
-@kernel
-def _is_dropout(x: np.ndarray, start: int, stop: int) -> bool:
-    """A quiet signal on coarse ADC steps repeats values all around, and a noiseless one eases in and out."""
-    repeats, turns, seen, jumps = 0, 0, 0, False
-    for side in range(2):
-        edge, direction = (stop - 1, 1) if side else (start, -1)
-        if 0 <= edge + direction * (_CONTEXT + 1) < len(x):
-            first = previous = x[edge + direction] - x[edge]
-            largest = 0.0
-            for k in range(1, _CONTEXT + 1):
-                step = x[edge + direction * (k + 1)] - x[edge + direction * k]
-                repeats, turns, seen = (
-                    repeats + (step == 0),
-                    turns + (step * previous < 0),
-                    seen + 1,
-                )
-                largest = max(largest, abs(step)) if k <= 3 else largest
-                previous = step
-            jumps |= abs(first) > 3 * largest > 0
-    return jumps or (turns >= 0.2 * seen > 0 and repeats <= 0.25 * seen)
-
-
-@kernel
-def marked_stretches(marks: np.ndarray) -> np.ndarray:
-    """Return the (row, start, stop, mark) of every stretch of samples that `mark_faults` marked."""
-    n, per_row = marks.shape[1], np.empty(len(marks), np.int64)
-    for row in range(len(marks)):
-        per_row[row] = _count_stretches(marks[row])
-    found, count = np.empty((per_row.sum(), 4), np.int64), 0
-    for row in range(len(marks)):
-        stop = 0
-        for _ in range(per_row[row]):
-            start = stop
-            while marks[row, start] == GOOD:
-                start += 1
-            stop = start + 1
-            while stop < n and marks[row, stop] == marks[row, start]:
-                stop += 1
-            found[count, 0], found[count, 1], found[count, 2], found[count, 3] = (
-                row,
-                start,
-                stop,
-                marks[row, start],
-            )
-            count += 1
-    return found
-
-
-@kernel
-def _count_stretches(marks: np.ndarray) -> int:
-    count, later = np.int64(marks[0] != GOOD), marks[1:]
-    for i in range(len(later)):
-        count += (later[i] != marks[i]) & (later[i] != GOOD)
-    return int(count)
-
-
-@kernel
-def standardise(rows: np.ndarray, extremes: np.ndarray, out: np.ndarray) -> np.ndarray:
-    """Write gapless rows at zero mean and unit RMS into the longer float32 `out`; return their RMS, skewness, kurtosis.
-
-    The rest of `out` fades from a mirror image of the end to one of the start, so that an FFT sees no step.
-    """
-    n, extra = rows.shape[1], out.shape[1] - rows.shape[1]
-    moments, fade = np.zeros((len(rows), 3)), np.empty(extra, np.float32)
-    for k in range(extra):
-        share = (k + 1) / (extra + 1)
-        fade[k] = share * share * (3 - 2 * share)
+    """Fill the last four arrays with the fields of `Standardised`, in their order."""
+    n = rows.shape[1]
     for row in range(len(rows)):
-        x, y, span = rows[row], out[row], extremes[row, 1] - extremes[row, 0]
-        if not span > 1e-300:
-            y[:] = 0
+        x = rows[row]
+        y = out[row]
+        lowest = low[row]
+        highest = high[row]
+        moments[0, row] = lowest
+        if not highest - lowest > 1e-300:
             continue
-        mean, m2, m3, m4 = 0.0, 0.0, 0.0, 0.0
+
+        total = 0.0
+        on_rail = 0
         for i in range(n):
-            mean += x[i]
-        mean, scale = mean / n, 1 / span
+            total += x[i]
+            on_rail += (x[i] == lowest) | (x[i] == highest)
+        mean = total / n
+
+        scale = 1 / (highest - lowest)  # keeps the fourth power from overflowing
+        squares = cubes = fourths = 0.0
         for i in range(n):
-            d = (x[i] - mean) * scale
-            m2, m3, m4 = m2 + d * d, m3 + d * d * d, m4 + d * d * d * d
-        rms = np.sqrt(m2 / n)
-        moments[row, 0], moments[row, 1], moments[row, 2] = (
-            rms * span,
-            m3 / n / rms**3,
-            m4 / n / rms**4,
-        )
+            deviation = (x[i] - mean) * scale
+            square = deviation * deviation
+            squares += square
+            cubes += square * deviation
+            fourths += square * square
+        rms = math.sqrt(squares / n)
+        moments[0, row] = mean
+        moments[1, row] = rms / scale
+        moments[2, row] = cubes / squares / rms
+        moments[3, row] = fourths / squares / (rms * rms)
+
         scale /= rms
-        for i in range(n):
-            y[i] = (x[i] - mean) * scale
-        for k in range(extra):
-            y[n + k] = (1 - fade[k]) * y[max(n - 2 - k, 0)] + fade[k] * y[min(extra - k, n - 1)]
-    return moments
+        for frame in range(len(frame_edges) - 1):
+            total = squares = 0.0
+            for j in range(np.uint64(frame_edges[frame]), np.uint64(frame_edges[frame + 1])):
+                value = (x[j] - mean) * scale
+                y[j] = value
+                total += value
+                squares += value * value
+            length = frame_edges[frame + 1] - frame_edges[frame]
+            frames[0, row, frame] = total / length
+            frames[1, row, frame] = abs(squares - total * total / length) / length
+
+        # A constant stretch of two blocks' length covers a whole block.
+        has_constant_block = False
+        for start in range(0, n - block + 1, block):
+            stop = start + 1
+            while stop < start + block and x[stop] == x[start]:
+                stop += 1
+            has_constant_block |= stop == start + block
+        is_suspect[row] = has_constant_block or on_rail > _LEAST_ON_RAIL

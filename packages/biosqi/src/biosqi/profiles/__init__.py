@@ -1,12 +1,12 @@
 """What to expect of each type of signal. Each type has one file here, which fills in `Traits`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from biocore import SignalType
 from biocore.errors import InputError
 from biosqi.profiles import abp, auxiliary, ecg, eda, eeg, emg, eog, generic, ppg, resp
-from biosqi.profiles.traits import Band, Limits, Traits
+from biosqi.profiles.traits import Band, Beats, Filters, Limits, Traits, scale_band
 
 # `auxiliary`, because Windows allows no file named aux.
 _TYPE_FILES = (ecg, ppg, eeg, resp, abp, eda, emg, eog, auxiliary, generic)
@@ -50,28 +50,26 @@ class SignalProfile:
 
     @cached_property
     def limits(self) -> Limits:
-        """The type's limits, with their times and rates at this profile's pace."""
-        human = self.traits.limits
-        return replace(
-            human,
-            least_seconds=human.least_seconds / self.pace,
-            least_rate=human.least_rate * self.pace,
-            hold_seconds=human.hold_seconds / self.pace,
-            flat_seconds=human.flat_seconds / self.pace,
-            rail_seconds=human.rail_seconds / self.pace,
-        )
+        """The type's limits, at this profile's pace."""
+        return self.traits.limits.at_pace(self.pace)
+
+    @cached_property
+    def filters(self) -> Filters:
+        """The type's filters, at this profile's pace."""
+        return self.traits.filters.at_pace(self.pace)
+
+    @cached_property
+    def beats(self) -> Beats | None:
+        """How to find the type's beats or breaths at this profile's pace, if it has any."""
+        return self.traits.beats and self.traits.beats.at_pace(self.pace)
 
 
 def _make_profile(traits: Traits, pace: float) -> SignalProfile:
-    def faster(band: Band) -> Band:
-        low, high = band
-        return pace * low, pace * high
-
     return SignalProfile(
         traits.signal_type,
-        faster(traits.physiological_band),
-        faster(traits.baseline_band),
-        traits.expected_rate_bpm and faster(traits.expected_rate_bpm),
+        scale_band(traits.physiological_band, pace),
+        scale_band(traits.baseline_band, pace),
+        traits.expected_rate_bpm and scale_band(traits.expected_rate_bpm, pace),
         invertible=True,
         window_seconds=traits.window_seconds,
         step_seconds=traits.step_seconds,

@@ -4,21 +4,21 @@ import math
 import re
 
 from biocore import SignalType
-from biosqi.profiles.traits import Band, Filters, Limits, Traits
+from biosqi.profiles.traits import Filters, Limits, PossibleValues, Traits
 
 _SATURATION = re.compile(r"s[ap]?[o0][_ ]?[2₂]|osat|oxygen.?sat", re.IGNORECASE)
 _HEART_RATE = re.compile(r"(hr|pr|pulse|(heart|pulse).?rate)", re.IGNORECASE)
 _CELSIUS = {"°c", "degc", "deg c", "deg_c", "celsius", "c", "℃"}
 
 
-def _possible_values(name: str, unit: str) -> Band | None:
+def _possible_values(name: str, unit: str) -> PossibleValues | None:
     """Devices write 0, 127 or 255 while they have no reading."""
     if _SATURATION.search(name):
-        return (0.2, 100.5)  # holds for a fraction as well as a percentage
+        return PossibleValues(0.2, 100.5)  # holds for a fraction as well as a percentage
     if _HEART_RATE.fullmatch(name):
-        return (1.0, 1500.0)
+        return PossibleValues(1.0, 1500.0)
     if unit.lower() in _CELSIUS:
-        return (-60.0, 100.0)
+        return PossibleValues(-60.0, 100.0)
     return None
 
 

@@ -22,11 +22,14 @@ TRAITS = Traits(
         are_spikes=True,
         slope_seconds=0.1,
         snap_seconds=0.07,
-        part_seconds=2.0,
         energy_share=0.11,
         span=(0.35, 0.65),
         longest_interval=0.7,
     ),
+    # Movement gathers the power at the lowest frequencies, and muscle spreads it.
+    entropy_quality={0.2: 0.0, 0.8: 1.0, 0.9: 1.0, 1.0: 0.0},
+    # Complexes on a quiet baseline give a high kurtosis; noise has 3, and a lone spike hundreds.
+    kurtosis_quality={1: 0, 3: 0.4, 12: 1, 70: 1, 250: 0},
     network="ecg",
     follows_species=True,
 )

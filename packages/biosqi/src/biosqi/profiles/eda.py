@@ -1,14 +1,14 @@
 """Electrodermal activity. It may be almost steady for minutes, so only technical faults count."""
 
 from biocore import SignalType
-from biosqi.profiles.traits import Band, Filters, Limits, Traits
+from biosqi.profiles.traits import Filters, Limits, PossibleValues, Traits
 
 _MICROSIEMENS = {"us", "µs", "μs", "microsiemens", "umho", "µmho", "μmho"}
 
 
-def _possible_values(name: str, unit: str) -> Band | None:
+def _possible_values(name: str, unit: str) -> PossibleValues | None:
     """Dry skin conducts more than an open circuit does, and wet skin less than a short."""
-    return (0.01, 100.0) if unit.lower() in _MICROSIEMENS else None
+    return PossibleValues(0.01, 100.0) if unit.lower() in _MICROSIEMENS else None
 
 
 TRAITS = Traits(

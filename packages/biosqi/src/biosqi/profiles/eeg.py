@@ -15,6 +15,8 @@ TRAITS = Traits(
         most_clipped=0.1,
         amplitude_mv=(0.0002, 1.0),
     ),
-    filters=Filters(rate=100.0, waveform=(1.0, 35.0), events=(0.5, 5.0), noise=(22.0, 42.0)),
+    filters=Filters(rate=100.0, waveform=(0.6, 35.0), events=(7.0, 16.0), noise=(22.0, 42.0)),
+    # The background has 3. Blinks, pops and movements are far rarer and larger.
+    kurtosis_quality={1: 0, 1.4: 1, 2.5: 1, 5: 0.7, 15: 0.2, 100: 0},
     network="eeg",
 )

@@ -20,17 +20,18 @@ TRAITS = Traits(
         rests_on_one_rail=True,
     ),
     filters=Filters(
-        rate=10.0, waveform=(0.05, 2.0), events=(0.07, 0.8), noise=(1.0, 3.0), frame_seconds=0.5
+        rate=10.0, waveform=(0.06, 1.0), events=(0.45, 1.2), noise=(1.2, 3.0), frame_seconds=0.5, cycle_seconds=8.0
     ),
     beats=Beats(
         are_spikes=False,
+        are_heartbeats=False,
         slope_seconds=0.5,
         snap_seconds=0.5,
-        part_seconds=10.0,
         energy_share=0.12,
         span=(0.5, 0.8),
         longest_interval=8.0,
     ),
+    kurtosis_quality={0.9: 0, 1.1: 1, 3: 0.9, 10: 0.4, 100: 0},
     network="resp",
     follows_species=True,
 )

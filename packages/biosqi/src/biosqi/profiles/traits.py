@@ -1,11 +1,29 @@
 """The form that each signal type's file fills in. Times are in seconds and frequencies in Hz."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from biocore import SignalType
+from biocore.units import millivolts_per
 
 type Band = tuple[float, float]
+type Curve = dict[float, float]  # from values, in rising order, to qualities; straight in between
+
+
+def scale_band(band: Band, factor: float) -> Band:
+    """Multiply both edges of `band` by `factor`."""
+    low, high = band
+    return factor * low, factor * high
+
+
+class PossibleValues(NamedTuple):
+    """The values that a channel can truly take, in its own unit, and what leaving them means."""
+
+    low: float
+    high: float
+    cause_below: str = "implausible_amplitude"
+    cause_above: str = "implausible_amplitude"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +50,17 @@ class Limits:
     rests_on_one_rail: bool = False
     amplitude_mv: Band | None = None
 
+    def at_pace(self, pace: float) -> Limits:
+        """Return the limits for a signal that runs `pace` times faster."""
+        return replace(
+            self,
+            least_seconds=self.least_seconds / pace,
+            least_rate=self.least_rate * pace,
+            hold_seconds=self.hold_seconds / pace,
+            flat_seconds=self.flat_seconds / pace,
+            rail_seconds=self.rail_seconds / pace,
+        )
+
 
 @dataclass(frozen=True, kw_only=True)
 class Filters:
@@ -40,9 +69,11 @@ class Filters:
     Attributes:
         rate: The copies' sample rate.
         waveform: The band that ordinary filtering keeps.
-        events: The band in which beats, breaths or slow waves stand out.
+        events: The band in which beats or spindles stand out.
         noise: A band in which noise does.
         frame_seconds: The grain of the mask.
+        cycle_seconds: Long enough to hold a beat, breath or wave at the slowest usual rate.
+        reaches_nyquist: Whether the spectrum is also studied up to half of the file's own rate.
     """
 
     rate: float
@@ -50,6 +81,20 @@ class Filters:
     events: Band
     noise: Band
     frame_seconds: float = 0.25
+    cycle_seconds: float = 2.0
+    reaches_nyquist: bool = False
+
+    def at_pace(self, pace: float) -> Filters:
+        """Return the filters for a signal that runs `pace` times faster."""
+        return replace(
+            self,
+            rate=self.rate * pace,
+            waveform=scale_band(self.waveform, pace),
+            events=scale_band(self.events, pace),
+            noise=scale_band(self.noise, pace),
+            frame_seconds=self.frame_seconds / pace,
+            cycle_seconds=self.cycle_seconds / pace,
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,21 +103,30 @@ class Beats:
 
     Attributes:
         are_spikes: True for brief complexes on a quiet baseline, False for waves that rise fast.
+        are_heartbeats: False for breaths.
         slope_seconds: How long the steep part of one lasts.
         snap_seconds: How far its peak can be from its steepest part.
-        part_seconds: Long enough to hold one at the slowest usual rate.
         energy_share: The least squared slope of one, against that of its neighbours.
         span: How far one reaches before and after its peak, in usual intervals.
         longest_interval: Beyond this, a longer interval makes it no wider.
     """
 
     are_spikes: bool
+    are_heartbeats: bool = True
     slope_seconds: float
     snap_seconds: float
-    part_seconds: float
     energy_share: float
     span: Band
     longest_interval: float
+
+    def at_pace(self, pace: float) -> Beats:
+        """Return the settings for beats that come `pace` times faster."""
+        return replace(
+            self,
+            slope_seconds=self.slope_seconds / pace,
+            snap_seconds=self.snap_seconds / pace,
+            longest_interval=self.longest_interval / pace,
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,7 +138,11 @@ class Traits:
     Attributes:
         network: Whose network judges the waveform; `None` to check for technical faults only.
         follows_species: Whether it runs faster in smaller animals.
-        possible_values: Given a channel's name and unit, the range outside which it cannot lie.
+        entropy_quality: The quality that goes with each spectral entropy.
+        kurtosis_quality: The quality that goes with each kurtosis.
+        unit_size: Given a unit, its size in the type's standard one, or `None` if it is unknown.
+        has_absolute_level: Whether the level and size in that unit tell good from bad.
+        possible_values: Given a channel's name and unit, what it can truly take, if that is known.
     """
 
     signal_type: SignalType
@@ -98,4 +156,9 @@ class Traits:
     beats: Beats | None = None
     network: str | None = None
     follows_species: bool = False
-    possible_values: Callable[[str, str], Band | None] = lambda name, unit: None
+    entropy_quality: Curve = field(default_factory=lambda: {0.0: 1.0, 0.85: 0.8, 1.0: 0.0})
+    # A sine has 1.5 and a slow clean ECG up to 60. Two rails have 1, and a lone spike hundreds.
+    kurtosis_quality: Curve = field(default_factory=lambda: {1: 0, 1.3: 1, 70: 1, 250: 0})
+    unit_size: Callable[[str], float | None] = millivolts_per
+    has_absolute_level: bool = False
+    possible_values: Callable[[str, str], PossibleValues | None] = lambda name, unit: None
