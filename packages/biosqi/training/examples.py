@@ -1,130 +1,153 @@
-"""Labelled windows, measured by the product's own code."""
+"""Labelled windows, described by the product's own code."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from clean import RATES, Generator, as_recorded, cut, log_uniform, simulated
-from damage import Spoiler
-from sources import Source, load
+from corpus import Change, DataSet, Generator, Recipe, Source, Window, log_uniform, pick
+from devices import as_recorded, cut, digitised
+from scipy.ndimage import maximum_filter1d
 
-from biosqi.analysis.verdict import veto
+from biosqi.analysis.vetoes import find_vetoes
 from biosqi.indicators.batch import WindowBatch
-from biosqi.indicators.learned import descriptors
+from biosqi.indicators.descriptors import describe
+from biosqi.indicators.learned import WAVEFORM_TRUST
 from biosqi.indicators.registry import INDICATORS, indicator_columns
-from biosqi.profiles import get_profile
+from biosqi.profiles import SignalProfile
 
-HAND_MADE = INDICATORS[:8]
-_SIMULATED_SHARE = {"ecg": 0.25, "ppg": 0.55, "resp": 0.6, "eeg": 0.55, "generic": 0.5}
-
-
-class Window(NamedTuple):
-    """One example. `clip` numbers the labelled clip that it is from, and `altered` says that its speed was changed."""
-
-    values: np.ndarray
-    rate: float
-    dataset: str
-    subject: str
-    harm: float  # under 1 is usable; 0 or infinite where people gave the label
-    cause: str = ""
-    clip: int = -1
-    altered: bool = False
+HAND_MADE = [indicator for indicator in INDICATORS if indicator is not WAVEFORM_TRUST]
+_BATCH = 100  # windows of one rate and length
+_LENGTHS = (*[1.0] * 16, 0.35, 0.5, 0.7, 0.7)  # in usual windows
+_MARGIN = 0.4  # frames on each side of damage that are masked with it, so that none of it is left
+_KNOWN_UNIT_SHARE = 0.8
 
 
-def make_examples(
-    kind: str, folder: Path, count: int, rng: Generator
-) -> tuple[pd.DataFrame, np.ndarray]:
-    """Return a table of labels and hand-made qualities, and the networks' descriptors for the same rows."""
-    clean, labelled = load(folder, kind)
-    spoiler = Spoiler(
-        kind, folder, [clip for clips in labelled.values() for clip in clips if not clip.usable]
-    )
-    groups = defaultdict(list)
-    for window in (*_spoilt(kind, clean, spoiler, count, rng), *_labelled(labelled, rng)):
-        groups[window.rate, len(window.values)].append(window)
-    parts = [
-        _measure(kind, group[i : i + 256])
-        for group in groups.values()
-        for i in range(0, len(group), 256)
-    ]
-    return pd.concat([table for table, _ in parts], ignore_index=True), np.concatenate(
-        [inputs for _, inputs in parts]
-    )
+class Examples(NamedTuple):
+    """Windows of one length. Harm is NaN where it is unknown.
+
+    Attributes:
+        of_frames: The descriptors, (windows, frames, descriptors).
+        of_window: (windows, descriptors).
+        frame_harm: (windows, frames, purposes).
+        frame_causes: Indices into `CAUSES`, (windows, frames); 0 where none is known.
+        window_harm: (windows, purposes).
+        table: Each window's `data_set`, `subject`, `source`, `verdict` on its clip (NaN if there is
+            none), whether it `is_spoilt` on purpose or `is_vetoed`, and its hand-made qualities.
+    """
+
+    of_frames: np.ndarray
+    of_window: np.ndarray
+    frame_harm: np.ndarray
+    frame_causes: np.ndarray
+    window_harm: np.ndarray
+    table: pd.DataFrame
+
+    def select(self, rows: np.ndarray) -> Examples:
+        """Return the windows that the boolean `rows` choose."""
+        return Examples(*(part[rows] for part in self))
 
 
-def _spoilt(
-    kind: str, clean: dict[str, list[Source]], spoil: Spoiler, count: int, rng: Generator
-) -> Iterator[Window]:
-    for number in range(count):
-        usual, rate = get_profile(kind).window_seconds, float(rng.choice(RATES[kind]))
-        seconds = (
-            usual
-            if rng.random() < 0.75
-            else rng.choice(
-                [
-                    max(get_profile(kind).limits.least_seconds, 0.2 * usual) + 0.2,
-                    0.5 * usual,
-                    0.7 * usual,
-                    2 * usual,
-                ]
-            )
-        )
-        if rng.random() < _SIMULATED_SHARE[kind] or (kind == "generic" and rate < 100):
-            dataset, subject, values = (
-                "simulated",
-                f"simulated {number}",
-                simulated(kind, seconds, rate, rng),
-            )
-        else:
-            dataset = str(rng.choice(list(clean)))
-            source = clean[dataset][rng.integers(len(clean[dataset]))]
-            subject, values = (
-                source.subject,
-                cut(source, seconds, rate, 1.1 if kind == "eeg" else 1.16, rng),
-            )
-        values, harm, cause = as_recorded(values, kind, rate, rng), 0.0, ""
-        if rng.random() < 0.72:
-            values, harm, cause = spoil(values, rate, rng)
-        if rng.random() < 0.25:
-            step = (np.ptp(values) or 1) / log_uniform(40, 2000, rng)
-            values = np.round(values / step) * step
-        yield Window(values.astype(np.float32), rate, dataset, subject, harm, cause)
+def make_examples(recipe: Recipe, profile: SignalProfile, rng: Generator) -> list[Examples]:
+    """Draw the recipe's examples, and return them grouped by length."""
+    by_length: dict[float, list[Examples]] = {}
+    for _ in range(recipe.n_examples // _BATCH):
+        seconds = pick(_LENGTHS, rng) * profile.window_seconds
+        batch = _make_batch(recipe, profile, seconds, pick(recipe.rates, rng), rng)
+        by_length.setdefault(batch.of_frames.shape[1], []).append(batch)
+    return [_join(batches) for batches in by_length.values()]
 
 
-def _labelled(labelled: dict[str, list[Source]], rng: Generator) -> Iterator[Window]:
-    """Each clip's windows as `analyze` would cut them, and some more at other speeds."""
-    for dataset, clips in labelled.items():
-        for number, clip in enumerate(clips):
-            length, facts = (
-                round(10 * clip.rate),
-                (clip.rate, dataset, clip.subject, 0.0 if clip.usable else np.inf),
-            )
-            starts = range(0, max(len(clip.values) - length, 0) + 1, length // 2)
-            for start in starts:
-                yield Window(clip.values[start : start + length], *facts, clip=number)
-            for _ in range(min(len(starts) + 1, 5)):
-                yield Window(
-                    cut(clip, rng.choice([7, 10, 10]), clip.rate, 1.08, rng),
-                    *facts,
-                    clip=number,
-                    altered=True,
-                )
+def _join(batches: list[Examples]) -> Examples:
+    *arrays, tables = zip(*batches, strict=True)
+    return Examples(*map(np.concatenate, arrays), pd.concat(tables, ignore_index=True))
 
 
-def _measure(kind: str, windows: list[Window]) -> tuple[pd.DataFrame, np.ndarray]:
-    rows, unknown = (
-        np.array([window.values for window in windows], dtype=np.float64),
-        np.full(len(windows), np.nan),
-    )
-    batch = WindowBatch(rows, windows[0].rate, get_profile(kind), unknown)
+def _make_batch(
+    recipe: Recipe, profile: SignalProfile, seconds: float, rate: float, rng: Generator
+) -> Examples:
+    names = list(recipe.data_sets)
+    shares = np.array([data_set.share for data_set in recipe.data_sets.values()])
+    windows = []
+    facts = []
+    for name in rng.choice(names, _BATCH, p=shares / shares.sum()).tolist():
+        data_set = recipe.data_sets[name]
+        number = rng.integers(len(data_set.sources))
+        source = data_set.sources[number]
+        window = _play(source, data_set, recipe, profile, round(seconds * rate), rate, rng)
+        is_spoilt = rng.random() < data_set.spoilt_share
+        if is_spoilt:
+            window = _spoil(window, recipe, rng)
+        windows.append(window)
+        verdict = np.nan if source.verdict is None else float(source.verdict)
+        facts.append((name, source.subject, number, verdict, is_spoilt))
+    table = pd.DataFrame(facts, columns=["data_set", "subject", "source", "verdict", "is_spoilt"])
+    return _describe(windows, table, recipe, profile, rng)
+
+
+def _play(
+    source: Source,
+    data_set: DataSet,
+    recipe: Recipe,
+    profile: SignalProfile,
+    n_samples: int,
+    rate: float,
+    rng: Generator,
+) -> Window:
+    window = cut(source, n_samples, rate, log_uniform(*recipe.speeds, rng), rng)
+    if source.verdict is not None:  # more noise could undo the verdict
+        return window._replace(harm=np.full_like(window.harm, np.nan))
+    for chance, change in data_set.physiology:
+        if rng.random() < chance:
+            window = change(window, rng)
+    return as_recorded(window, recipe, profile, rng)
+
+
+def _spoil(window: Window, recipe: Recipe, rng: Generator) -> Window:
+    shares = np.array([share for share, _ in recipe.damage])
+    for _ in range(pick((1, 1, 1, 2, 2, 3), rng)):
+        change: Change = recipe.damage[rng.choice(len(shares), p=shares / shares.sum())][1]
+        window = change(window, rng)
+        if np.isnan(window.values).any():  # nothing can be added to what is missing
+            break
+    return window
+
+
+def _describe(
+    windows: list[Window],
+    table: pd.DataFrame,
+    recipe: Recipe,
+    profile: SignalProfile,
+    rng: Generator,
+) -> Examples:
+    rows = np.array([digitised(window.values, rng) for window in windows])
+    unit_sizes = np.where(rng.random(len(rows)) < _KNOWN_UNIT_SHARE, 1.0, np.nan)
+    batch = WindowBatch(rows, windows[0].rate, profile, unit_sizes)
     columns = indicator_columns(batch, HAND_MADE)
-    table = pd.DataFrame([window[2:] for window in windows], columns=Window._fields[2:])
-    qualities = {
-        indicator.name: columns.get(f"{indicator.name}.quality", unknown) for indicator in HAND_MADE
-    }
-    return table.assign(
-        **qualities, vetoed=veto(batch, np.zeros(len(rows), bool)) > 0
-    ), descriptors(batch)
+    for indicator in HAND_MADE:
+        table[indicator.name] = columns.get(f"{indicator.name}.quality", np.nan)
+    table["is_vetoed"] = find_vetoes(batch, np.zeros(len(rows), bool), [], False).windows > 0
+
+    harm = np.array([window.harm for window in windows], np.float32)
+    frame_harm = _frame_harm(harm, batch.frame_edges)
+    is_known = np.isfinite(harm)
+    total_harm = np.where(is_known, np.minimum(harm, recipe.most_harm), 0).sum(axis=2)
+    window_harm = total_harm / np.where(is_known.mean(axis=2) > 0.7, is_known.sum(axis=2), np.nan)
+    middles = (batch.frame_edges[:-1] + batch.frame_edges[1:]) // 2
+    descriptors = describe(batch)
+    return Examples(
+        descriptors.of_frames.astype(np.float16),
+        descriptors.of_window,
+        frame_harm.transpose(0, 2, 1),
+        np.array([window.causes[middles] for window in windows]),
+        window_harm.astype(np.float32),
+        table,
+    )
+
+
+def _frame_harm(harm: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """The worst harm in or just beside each frame; unknown if it is slight and some is unknown."""
+    margin = round(_MARGIN * edges[-1] / (len(edges) - 1))
+    widened = maximum_filter1d(np.nan_to_num(harm), 2 * margin + 1)
+    worst = np.maximum.reduceat(widened, edges[:-1], axis=2)
+    has_unknown = np.logical_or.reduceat(np.isnan(harm), edges[:-1], axis=2)
+    return np.where(has_unknown & (worst < 1), np.nan, worst)

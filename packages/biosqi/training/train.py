@@ -1,170 +1,110 @@
 """Rebuild the quality models: python packages/biosqi/training/train.py DATA_FOLDER [TYPE ...]
 
-For each type it fits the networks behind `waveform_trust` and `cause`, then the fusion model on out-of-fold outputs.
+Each network learns from five sixths of the train subjects. The rest show how well it does, and
+fit the fusion model, which must not see the network at its best.
 """
 
 import argparse
-import json
+import importlib
+import pickle
+import zlib
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from examples import HAND_MADE, make_examples
-from networks import SEED, fit_cause, fit_trust
-from sources import CREDITS, NOISE_CREDIT
+from corpus import Recipe
+from examples import Examples, make_examples
 from threadpoolctl import threadpool_limits
 
-from biosqi.fusion import FusionModel, fit_fusion_model
-from biosqi.fusion.calibration import score_figures
-from biosqi.fusion.fit import make_folds
-from biosqi.indicators.learned import Network, trust_quality
+from biosqi.profiles import PROFILES, get_profile
 
 MODELS = Path(__file__).resolve().parents[1] / "src/biosqi/models"
-EXAMPLES = {"ecg": 40_000, "ppg": 50_000, "resp": 60_000, "eeg": 50_000, "generic": 20_000}
-# Per set of people's labels: the total weight of its unusable and its usable rows, where simulated damage has 1 each.
-# A window of a noisy CinC clip is often clean itself. BUT PPG's "good" means only that a rate could be read, so it
-# keeps its low natural share, and teaches the ranking but not the calibration.
-LABELLED_SHARES = {
-    "ecg_cinc2011": (0.45, 0.7),
-    "ecg_cinc2017": (0.3, 1.2),
-    "ppg_butppg": (1.5, 0.3),
-}
-NOT_FOR_CALIBRATION = ("ppg_butppg",)
-# Simulated labels give these more weight than BUT PPG's labels bear out. The network sees the same bands.
-LEFT_TO_THE_NETWORK = {"ppg": ["spectral_power_ratio", "baseline_wander_ratio"]}
-# The odds of "unusable" grow as this power of the harm. The network learns a gentler slope, which teaches it to rank
-# slight damage as well.
-_LABEL_SHARPNESS, _TARGET_SHARPNESS = 4, 2
-_HARM_RANGE = (0.12, 40)
+NETWORKS = ("ppg", "ecg", "eeg", "resp", "abp", "generic")  # the slowest first
+_FOLDS = 6
+_LABELS = (
+    "People's verdicts on clips where credited. Otherwise model-labelled: by the size of the real "
+    "or simulated damage that was added, or by an ECG beside the signal."
+)
 
 
-def chance_usable(table: pd.DataFrame, sharpness: float) -> np.ndarray:
-    """Return people's labels where there are any, and else what the size of the damage implies."""
-    return np.where(
-        table["clip"] >= 0, table.harm < 1, 1 / (1 + table.harm.clip(*_HARM_RANGE) ** sharpness)
+class Prepared(NamedTuple):
+    """A type's examples, and its recipe without the signals."""
+
+    groups: list[Examples]
+    recipe: Recipe
+    credits: dict[str, str]
+
+
+def prepare(folder: Path, cache: Path | None, kind: str) -> Prepared:
+    """Make a type's examples, or take them from the `cache` folder."""
+    stored = cache and cache / f"{kind}.pickle"
+    if stored and stored.exists():
+        return Prepared(*pickle.loads(stored.read_bytes()))
+    rng = np.random.default_rng(0)
+    recipe = importlib.import_module(f"recipes.{kind}").recipe(folder, rng)
+    credits = {name: data_set.credit for name, data_set in recipe.data_sets.items()}
+    prepared = Prepared(
+        make_examples(recipe, get_profile(kind), rng),
+        replace(recipe, data_sets={}, damage=()),
+        credits | recipe.noise_credits,
     )
+    if stored:
+        stored.parent.mkdir(parents=True, exist_ok=True)
+        stored.write_bytes(pickle.dumps(tuple(prepared)))
+    return prepared
 
 
-def row_weights(table: pd.DataFrame) -> np.ndarray:
-    """Spread each kind of label's share over its rows."""
-    weight, origin = np.empty(len(table)), table.dataset.where(table["clip"] >= 0, "")
-    for (name, usable), rows in table.groupby([origin, "usable"]).indices.items():
-        weight[rows] = LABELLED_SHARES.get(name, (1, 1))[int(usable)] / len(rows)
-    return weight / weight.mean()
+def is_held_out(examples: Examples) -> np.ndarray:
+    """Return which examples are of a subject that the network does not learn from."""
+    folds = [zlib.crc32(subject.encode()) % _FOLDS for subject in examples.table.subject]
+    return np.equal(folds, 1) & (examples.table.subject != "").to_numpy()
 
 
-def trust_network(table: pd.DataFrame, inputs: np.ndarray) -> Network:
-    """Fit on the rows that no veto decides."""
-    rows = table[~table.vetoed]
-    return fit_trust(
-        inputs[rows.index], chance_usable(rows, _TARGET_SHARPNESS), rows.weight.to_numpy()
-    )
+def train(folder: Path, cache: Path | None, kind: str) -> None:
+    """Fit and save a network, and the fusion model of each type that uses it."""
+    from bundling import fuse, judge_held_out
+    from networks import fit_network
 
-
-def explained(table: pd.DataFrame) -> pd.DataFrame:
-    """Return the rows that fail for a known cause which no veto gives away."""
-    return table[(table.cause != "") & (table.harm > 1) & ~table.vetoed]
-
-
-def cause_network(table: pd.DataFrame, inputs: np.ndarray) -> Network:
-    """Fit on the `explained` rows."""
-    return fit_cause(inputs[explained(table).index], explained(table).cause.to_numpy(str))
-
-
-def right_causes(network: Network, table: pd.DataFrame, inputs: np.ndarray) -> dict[str, float]:
-    """Return how often each cause is named rightly."""
-    rows = explained(table)
-    named = np.take(network.outputs, network(inputs[rows.index]).argmax(axis=1))
-    return (rows.cause == named).groupby(rows.cause).mean().round(3).to_dict()
-
-
-def fuse(table: pd.DataFrame, kind: str) -> FusionModel:
-    """Fit the logistic sum and its calibration."""
-    rows = table[~table.vetoed & ~table.dataset.isin(NOT_FOR_CALIBRATION)]
-    # An indicator that only some rates allow would make the verdict depend on the rate. The network sees the mains.
-    always_valid = [indicator.name for indicator in HAND_MADE if rows[indicator.name].notna().all()]
-    features = [
-        name
-        for name in [*always_valid, "waveform_trust"]
-        if name not in LEFT_TO_THE_NETWORK.get(kind, ())
-    ]
-    options = {
-        "random_state": SEED,
-        "groups": rows.subject.factorize()[0],
-        "sample_weight": rows.weight,
-    }
-    model = fit_fusion_model(
-        rows[features], rows.usable, features, name=f"biosqi-{kind}-1", **options
-    )
-    return replace(model, missing_value=0.0)
-
-
-def figures_by_dataset(table: pd.DataFrame) -> dict[str, Any]:
-    """Out-of-fold figures: per labelled clip where people gave the labels, else per window."""
-    figures = {}
-    for name, rows in table[~table.altered].groupby("dataset"):
-        if name in LABELLED_SHARES:
-            rows = rows.groupby("clip")[["usable", "score"]].mean()
-        found = score_figures(rows.usable.to_numpy(int), rows.score.to_numpy(), np.ones(len(rows)))
-        found["usable_accepted"] = np.mean(rows.score[rows.usable == 1] >= 0.5)
-        figures[name] = {"n": len(rows), **{key: round(value, 4) for key, value in found.items()}}
-    return figures
-
-
-def save_networks(kind: str, **networks: Network) -> None:
-    """Write a type's networks as compact JSON."""
-    stored = {"format_version": 1} | {name: asdict(network) for name, network in networks.items()}
-    text = json.dumps(
-        stored, separators=(",", ":"), default=lambda array: array.astype(float).round(5).tolist()
-    )
-    (MODELS / f"{kind}_networks.json").write_text(text + "\n", encoding="utf-8")
-
-
-def train(folder: Path, kind: str) -> None:
-    """Fit and save one type's networks and fusion model."""
     threadpool_limits(1)
-    table, inputs = make_examples(kind, folder, EXAMPLES[kind], rng := np.random.default_rng(SEED))
-    table["usable"] = rng.random(len(table)) < chance_usable(table, _LABEL_SHARPNESS)
-    table["weight"] = row_weights(table)
-    folds = make_folds(table.usable.to_numpy(int), table.subject.factorize()[0], SEED)
-    for known, held_out in folds:
-        log_odds = trust_network(table.iloc[known], inputs)(inputs[held_out])[:, 0]
-        table.loc[held_out, "waveform_trust"] = trust_quality(log_odds)
-    model = fuse(table, kind)
-    table["score"] = model.predict_rows(table[list(model.features)].to_numpy())[1] * ~table.vetoed
-    known, held_out = (table.iloc[rows] for rows in folds[0])
-    noise = {"nstdb": NOISE_CREDIT} if kind in ("ecg", "eeg") else {}
-    provenance = {
-        "data": {name: CREDITS[name] for name in sorted(set(table.dataset))} | noise,
-        "labels": "The data sets' own where credited; otherwise model-labelled, by the size of simulated damage.",
-        "split": "train",
-        **model.provenance,
-        "out_of_fold_by_dataset": figures_by_dataset(table),
-        "held_out_share_of_right_causes": right_causes(
-            cause_network(known, inputs), held_out, inputs
-        ),
-    }
-    replace(model, provenance=provenance).save(MODELS / f"{kind}_fusion.json")
-    save_networks(kind, trust=trust_network(table, inputs), cause=cause_network(table, inputs))
-    print(kind, dict(zip(model.features, np.round(model.weights, 2).tolist(), strict=True)))
-    print(provenance["held_out_share_of_right_causes"])
-    print(pd.DataFrame(provenance["out_of_fold_by_dataset"]).T.to_string(), flush=True)
+    groups, recipe, credits = prepare(folder, cache, kind)
+    known = [examples.select(~is_held_out(examples)) for examples in groups]
+    network = fit_network(known, recipe.units, recipe.spacings, recipe.steps)
+    np.savez(MODELS / f"{kind}_network.npz", **asdict(network))
+
+    held_out = [examples.select(is_held_out(examples)) for examples in groups]
+    model = fuse(judge_held_out(network, held_out), kind)
+    provenance = {"data": credits, "labels": _LABELS, "split": "train", **model.provenance}
+    for user, profile in PROFILES.items():
+        if profile.traits.network == kind:
+            own = replace(model, name=f"biosqi-{user.value}-2", signal_type=user)
+            replace(own, provenance=provenance).save(MODELS / f"{user.value}_fusion.json")
+    print(kind, dict(zip(model.features, np.round(model.weights, 1).tolist(), strict=True)))
+    print(pd.DataFrame(provenance["held_out_by_data_set"]).T.to_string(na_rep=""), flush=True)
+
+
+def save_technical_models() -> None:
+    """Write the models of the types that have no network."""
+    from bundling import technical_model
+
+    for kind, profile in PROFILES.items():
+        if profile.traits.network is None:
+            technical_model(kind.value).save(MODELS / f"{kind.value}_fusion.json")
 
 
 def main() -> None:
-    """Train the types that are asked for, two at a time."""
+    """Train the networks that are asked for, two at a time."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "data", type=Path, help="the folder that holds splits.csv, quality, mitdb, ..."
-    )
-    parser.add_argument("types", nargs="*", default=list(EXAMPLES))
+    parser.add_argument("data", type=Path, help="the folder that holds splits.csv, masks, ...")
+    parser.add_argument("types", nargs="*", default=NETWORKS)
+    parser.add_argument("--cache", type=Path, help="a folder in which to keep the examples")
     args = parser.parse_args()
     with ProcessPoolExecutor(2) as pool:
-        list(pool.map(partial(train, args.data), args.types))
+        list(pool.map(partial(train, args.data, args.cache), args.types))
+    save_technical_models()
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 import numpy as np
 
 from biocore.intervals import Spans, complement, covered, lengths, make_spans, merge_spans
-from biosqi.indicators.samples import CONSTANT_AT_EDGE, FLAT
+from biosqi.indicators.faults import CONSTANT_AT_EDGE, FLAT
 from biosqi.result.masks import NO_FAULTS, NOT_ASSESSED, Faults, faults_by_channel, make_faults
 from biosqi.windowing import Grid
 

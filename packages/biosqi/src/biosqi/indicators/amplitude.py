@@ -3,7 +3,7 @@
 import numpy as np
 
 from biosqi.indicators.batch import WindowBatch
-from biosqi.indicators.copies import typical_power
+from biosqi.indicators.copies import local_power, typical_power
 from biosqi.indicators.indicator import Columns, Indicator, follow, ramp
 
 
@@ -35,9 +35,11 @@ def _plausibility(batch: WindowBatch) -> Columns | None:
     if batch.profile.limits.amplitude_mv is None:
         return None
     least, most = batch.profile.limits.amplitude_mv
-    millivolts = np.sqrt(typical_power(batch)) * batch.samples.rms * batch.unit_sizes
-    is_plausible = (least <= millivolts) & (millivolts <= most)
-    return {"value": millivolts, "quality": np.where(np.isnan(millivolts), np.nan, is_plausible)}
+    millivolts = batch.samples.rms * batch.unit_sizes
+    typical = millivolts * np.sqrt(typical_power(batch))
+    largest = millivolts * np.sqrt(local_power(batch).max(axis=1))  # most of a pause is tiny too
+    is_plausible = (least <= largest) & (typical <= most)
+    return {"value": typical, "quality": np.where(np.isnan(typical), np.nan, is_plausible)}
 
 
 CLIPPING_FLATLINE_RMS = Indicator(

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from biocore.compiled import kernel
 from biocore.dsp import bridge_gaps
 from biocore.types import check_rate
 from biosqi.indicators import faults
@@ -68,7 +69,8 @@ class WindowBatch:
         self._resolution = sample_rate / padded.shape[1]
         # With the default norm NumPy leaves float32, at nine times the time.
         self._spectrum = np.fft.rfft(padded, norm="forward")
-        self._power_below = _cumulative_power(self._spectrum)
+        self._power_below = np.empty((self.n_rows, self._spectrum.shape[1] + 1))
+        _accumulate_power(self._spectrum, self._power_below)
 
     def band_powers(self, edges: tuple[float, ...]) -> np.ndarray:
         """Return the share of each row's variance between successive `edges` in Hz."""
@@ -87,7 +89,8 @@ class WindowBatch:
         n_bins = min(length // 2 + 1, self._spectrum.shape[1])
         gains = _band_gains(bands, self._resolution, n_bins, length)
         # NumPy transforms several rows at once only if it need not pad them itself.
-        spectra = np.zeros((len(bands), self.n_rows, length // 2 + 1), np.complex64)
+        spectra = np.empty((len(bands), self.n_rows, length // 2 + 1), np.complex64)
+        spectra[..., n_bins:] = 0
         np.multiply(self._spectrum[:, :n_bins], gains, out=spectra[..., :n_bins])
         copies = np.fft.irfft(spectra, length)
         exact_rate = length * self._resolution
@@ -166,9 +169,12 @@ def _band_gains(bands: tuple[Band, ...], resolution: float, n_bins: int, gain: f
     return gains[:, None].astype(np.complex64)
 
 
-def _cumulative_power(spectrum: np.ndarray) -> np.ndarray:
-    """The power below each bin, and then in all, without the mean's."""
-    power = np.square(np.abs(spectrum[:, 1:]), dtype=np.float64)
-    below = np.zeros((len(spectrum), spectrum.shape[1] + 1))
-    np.cumsum(2 * power, axis=1, out=below[:, 2:])
-    return below
+@kernel
+def _accumulate_power(spectrum: np.ndarray, below: np.ndarray) -> None:
+    """Fill in the power below each bin, and then in all, leaving out the mean's."""
+    for row in range(len(spectrum)):
+        below[row, 0] = below[row, 1] = total = 0.0
+        for k in range(1, spectrum.shape[1]):
+            value = spectrum[row, k]
+            total += 2 * (value.real * value.real + value.imag * value.imag)
+            below[row, k + 1] = total

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from biocore.intervals import make_spans, runs, to_mask
+from biosqi.indicators.samples import LEAST_ON_RAIL
 
 # Marks of samples, numbered as their causes are. A short constant run at a window's edge is flat
 # only if the next window finds that it goes on.
@@ -64,7 +65,7 @@ def _piled_on_rail(depth: np.ndarray) -> np.ndarray:
     on_rail = depth == 0
     n_on_rail = np.count_nonzero(on_rail, axis=1)
     n_repeats = np.count_nonzero(on_rail[:, 1:] & on_rail[:, :-1], axis=1)
-    is_piled = (n_on_rail >= 4) & (n_repeats >= 2)
+    is_piled = (n_on_rail >= LEAST_ON_RAIL) & (n_repeats >= 2)
     if is_piled.any():
         depth = depth[is_piled]
         adc_step = np.where(depth > 0, depth, np.inf).min(axis=1, keepdims=True)
@@ -131,7 +132,7 @@ def constant_edges(rows: np.ndarray, reach: int) -> np.ndarray:
     n_samples = rows.shape[1]
     tables = [np.empty((0, 4), np.int64)]
     for side, inwards in (("start", rows), ("end", rows[:, ::-1])):
-        repeating = np.flatnonzero(inwards[:, :1] == inwards[:, 1:2])
+        repeating, _ = (inwards[:, :1] == inwards[:, 1:2]).nonzero()
         if len(repeating):
             edge = inwards[repeating, :reach]
             length = np.logical_and.accumulate(edge == edge[:, :1], axis=1).sum(axis=1)

@@ -11,7 +11,7 @@ from biosqi.indicators.batch import WindowBatch, even_edges, shared
 from biosqi.indicators.copies import upright_copies
 
 _POINTS = 32  # per beat
-_NEIGHBOURS = 4  # beats on each side among which to look for a twin
+_NEIGHBOURS = 3  # beats on each side among which to look for a twin
 
 
 class Likeness(NamedTuple):

@@ -11,7 +11,7 @@ from biosqi.indicators.indicator import Columns, Indicator, ramp
 from biosqi.indicators.samples import fast_length
 
 _ANY_RATE_BPM = (30.0, 240.0)
-_SAMPLES_PER_FASTEST_CYCLE = 13.6
+_SAMPLES_PER_FASTEST_CYCLE = 9
 _NEARLY_AS_HIGH = 0.1  # a multiple of the period must beat it by this much
 _LINE_BINS = 4  # the width of a spectral line, in a spectrum that is padded to twice its length
 
@@ -29,7 +29,7 @@ def best_repeat(batch: WindowBatch) -> Repeat:
     slowest_bpm, fastest_bpm = batch.profile.expected_rate_bpm or _ANY_RATE_BPM
     slowest = slowest_bpm / 60
     fastest = fastest_bpm / 60
-    band = (0.8 * slowest, 3 * fastest)
+    band = (0.8 * slowest, 2.5 * fastest)
     (copy,), rate = batch.filtered((band,), _SAMPLES_PER_FASTEST_CYCLE * fastest)
     longest = max(1, min(round(rate / slowest), int(0.7 * copy.shape[1])))
     correlation = _autocorrelation(copy, longest + 2)

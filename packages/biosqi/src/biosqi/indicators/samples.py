@@ -8,8 +8,8 @@ import numpy as np
 
 from biocore.compiled import kernel
 
-_PADDING = 1.2  # times the window's length, so that a filter does not wrap one end onto the other
-_LEAST_ON_RAIL = 4  # samples
+_PADDING = 1.11  # times the window's length, so that a filter does not wrap one end onto the other
+LEAST_ON_RAIL = 4  # samples
 
 
 class Standardised(NamedTuple):
@@ -47,15 +47,11 @@ def standardise(
         hold: The shortest constant stretch that matters, in samples.
     """
     n_rows, n_samples = rows.shape
-    padded = np.zeros((n_rows, fast_length(_PADDING * n_samples)), np.float32)
+    padded = np.empty((n_rows, fast_length(_PADDING * n_samples)), np.float32)
     moments = np.zeros((4, n_rows))
     frames = np.zeros((2, n_rows, len(frame_edges) - 1), np.float32)
     is_suspect = np.ones(n_rows, bool)
     _scan(rows, low, high, frame_edges, hold // 2, padded, moments, frames, is_suspect)
-
-    from_end, from_start, fade = _mirror(n_samples, padded.shape[1] - n_samples)
-    padded[:, n_samples:] = (1 - fade) * padded.take(from_end, axis=1)
-    padded[:, n_samples:] += fade * padded.take(from_start, axis=1)
     return Standardised(padded, *moments, *frames, is_suspect)
 
 
@@ -68,17 +64,6 @@ def fast_length(least: float) -> int:
     odd_parts = [3**threes * 5**fives for threes in range(5) for fives in range(4)]
     least = max(least, 8)
     return min(odd << max(2, math.ceil(math.log2(least / odd) - 1e-9)) for odd in odd_parts)
-
-
-@lru_cache(maxsize=32)
-def _mirror(n_samples: int, n_extra: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each extra sample: its mirror image about the end, about the start, and the fade."""
-    steps = np.arange(n_extra)
-    share = (steps + 1) / (n_extra + 1)
-    fade = share * share * (3 - 2 * share)
-    from_end = np.maximum(n_samples - 2 - steps, 0)
-    from_start = np.minimum(n_extra - steps, n_samples - 1)
-    return from_end, from_start, fade.astype(np.float32)
 
 
 @kernel
@@ -100,15 +85,18 @@ def _scan(
         y = out[row]
         lowest = low[row]
         highest = high[row]
-        moments[0, row] = lowest
         if not highest - lowest > 1e-300:
+            moments[0, row] = lowest
+            for i in range(len(y)):
+                y[i] = 0
             continue
 
         total = 0.0
-        on_rail = 0
+        n_lowest = n_highest = 0
         for i in range(n):
             total += x[i]
-            on_rail += (x[i] == lowest) | (x[i] == highest)
+            n_lowest += x[i] == lowest
+            n_highest += x[i] == highest
         mean = total / n
 
         scale = 1 / (highest - lowest)  # keeps the fourth power from overflowing
@@ -137,6 +125,12 @@ def _scan(
             frames[0, row, frame] = total / length
             frames[1, row, frame] = abs(squares - total * total / length) / length
 
+        n_extra = len(y) - n
+        for k in range(n_extra):
+            share = (k + 1) / (n_extra + 1)
+            fade = share * share * (3 - 2 * share)
+            y[n + k] = (1 - fade) * y[max(n - 2 - k, 0)] + fade * y[min(n_extra - k, n - 1)]
+
         # A constant stretch of two blocks' length covers a whole block.
         has_constant_block = False
         for start in range(0, n - block + 1, block):
@@ -144,4 +138,4 @@ def _scan(
             while stop < start + block and x[stop] == x[start]:
                 stop += 1
             has_constant_block |= stop == start + block
-        is_suspect[row] = has_constant_block or on_rail > _LEAST_ON_RAIL
+        is_suspect[row] = has_constant_block or max(n_lowest, n_highest) >= LEAST_ON_RAIL

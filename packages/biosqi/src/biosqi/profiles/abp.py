@@ -30,7 +30,7 @@ TRAITS = Traits(
         most_clipped=0.12,  # a clipped systole is a wrong pressure
         rail_seconds=0.6,
     ),
-    filters=Filters(rate=50.0, waveform=(0.5, 8.0), events=(2.5, 6.0), noise=(6.0, 12.0)),
+    filters=Filters(rate=40.0, waveform=(0.5, 8.0), events=(2.5, 6.0), noise=(6.0, 12.0)),
     beats=PULSES,
     entropy_quality={0.0: 1.0, 0.45: 0.95, 0.75: 0.2, 1.0: 0.0},
     kurtosis_quality={1: 0, 1.4: 1, 4: 0.9, 10: 0.3, 100: 0},

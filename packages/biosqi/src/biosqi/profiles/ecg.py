@@ -17,7 +17,7 @@ TRAITS = Traits(
         rail_seconds=0.15,
         amplitude_mv=(0.004, 5.0),
     ),
-    filters=Filters(rate=100.0, waveform=(0.8, 25.0), events=(5.0, 18.0), noise=(22.0, 38.0)),
+    filters=Filters(rate=80.0, waveform=(0.8, 22.0), events=(5.0, 18.0), noise=(22.0, 35.0)),
     beats=Beats(
         are_spikes=True,
         slope_seconds=0.1,

@@ -25,7 +25,7 @@ TRAITS = Traits(
         most_clipped=0.25,
         rail_seconds=0.6,  # many monitors let each pulse touch the rail
     ),
-    filters=Filters(rate=50.0, waveform=(0.5, 8.0), events=(0.6, 3.5), noise=(4.5, 9.0)),
+    filters=Filters(rate=40.0, waveform=(0.5, 8.0), events=(0.6, 3.5), noise=(4.5, 9.0)),
     beats=PULSES,
     entropy_quality={0.0: 1.0, 0.3: 0.95, 0.65: 0.2, 1.0: 0.0},
     kurtosis_quality={1: 0, 1.4: 1, 3: 0.8, 8: 0.3, 100: 0},

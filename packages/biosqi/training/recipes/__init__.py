@@ -1,0 +1,1 @@
+"""One file for each network: its data, what must pass, and the damage that must not."""

@@ -1,0 +1,195 @@
+"""The EEG network: waking, sleep and seizures must pass; eyes, muscle and movement must not."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import noises
+import numpy as np
+import physiology
+from corpus import (
+    DataSet,
+    Generator,
+    Recipe,
+    Source,
+    log_uniform,
+    pick,
+    pieces,
+    train_clips,
+    train_records,
+)
+from damage import Spoiler, Tolerance, pop
+from devices import band_pass
+from scipy.signal import lfilter
+
+from biocore import read_edf
+from biocore.simulation import EEG_STATES, simulate_eeg
+
+EEGMAT_CREDIT = "EEG During Mental Arithmetic Tasks (Zyma et al. 2019; ODC-By)"
+YASA_CREDIT = "YASA's examples (Vallat and Walker 2021; BSD 3-Clause)"
+_WAVES = (0.7, 45)
+_FAST_WAVES = (3, 45)  # slow waves hide no muscle, however large they are
+_SECONDS = 24  # of a piece of a long record
+
+
+def recipe(folder: Path, rng: Generator) -> Recipe:
+    """Read the data in `folder`."""
+    epilepsy = [
+        (0.1, physiology.seizure),
+        (0.05, physiology.transients(physiology.spike_and_wave, (2, 8), most=5)),
+    ]
+    sleep_events = [
+        (0.45, physiology.transients(physiology.k_complex, (2.5, 9))),
+        (0.35, physiology.transients(physiology.spindle, (1, 5))),
+    ]
+    deep_sleep_events = [
+        (0.1, physiology.transients(physiology.k_complex, (2, 4))),
+        (0.15, physiology.transients(physiology.spindle, (0.5, 2))),
+    ]
+    sleep_credit = (
+        "St. Vincent's University Hospital / University College Dublin Sleep Apnea Database "
+        f"(McNicholas, Heneghan et al.; ODC-By), and {YASA_CREDIT}"
+    )
+    data_sets = {
+        "waking": DataSet(32, EEGMAT_CREDIT, [*_caps(folder), *waking(folder)], epilepsy),
+        "deep_sleep": DataSet(
+            22, sleep_credit, list(_sleep(folder, {"N3"})), deep_sleep_events, spoilt_share=0.45
+        ),
+        "light_sleep": DataSet(
+            22,
+            sleep_credit,
+            [source._replace(subject="") for source in _sleep(folder, {"N1", "N2", "REM"})],
+            sleep_events,
+            spoilt_share=0.45,
+        ),
+        "seizures": DataSet(
+            12,
+            "Siena Scalp EEG Database (Detti et al. 2020; CC BY 4.0) and CHB-MIT Scalp EEG "
+            "Database (Shoeb 2009; ODC-By): seizures with little muscle",
+            list(_seizures(folder)),
+            [(0.3, physiology.seizure)],
+            spoilt_share=0.2,
+        ),
+        "simulated": DataSet(
+            6, "biocore.simulation", list(_simulated(("awake", "alpha"), rng)), epilepsy
+        ),
+        "simulated_sleep": DataSet(
+            6, "biocore.simulation", list(_simulated(EEG_STATES[2:], rng)), sleep_events, 0.45
+        ),
+    }
+    spoiler = Spoiler(
+        for_shape=[
+            Tolerance(_WAVES, _WAVES, 1.5),
+            Tolerance((18, 45), _FAST_WAVES, 0.55),
+            Tolerance((45, np.inf), _FAST_WAVES, 2.0),
+            Tolerance((0, 0.5), _WAVES, 4.0),
+        ]
+    )
+    motion = noises.real(noises.electrode_noise(folder, "em"), (0.5, 2), speeds=(0.4, 1.5))
+    muscle = noises.real(noises.electrode_noise(folder, "ma"), highpass=(6, 20))
+    eyes = noises.real(list(eye_movements(folder)), highpass=(0.3, 1))
+    # Slow artifacts of about the background's size cannot be told from the brain's own waves.
+    large = (2, 15)
+    damage = [
+        (18, spoiler.adding(motion, "motion", large, whole_share=0.1)),
+        (10, spoiler.adding(noises.simulated("motion", (1, 2)), "motion", large, 0.1)),
+        (4, spoiler.adding(noises.shifts(), "motion", large)),
+        (16, spoiler.adding(muscle, "muscle_noise")),
+        (9, spoiler.adding(noises.simulated("muscle_noise"), "muscle_noise")),
+        (14, spoiler.adding_events(_blink_or_glance, "eye_movement", (1.5, 10))),
+        (6, spoiler.adding(eyes, "eye_movement", large)),
+        (4, spoiler.adding(noises.simulated("baseline_wander"), "baseline_wander", whole_share=1)),
+        (4, spoiler.adding(noises.mains, "line_noise", whole_share=0.7)),
+        (6, spoiler.adding_events(pop, "electrode_pop", (1.2, 15))),
+        (3, spoiler.replacing(noises.coloured((15, 30), (45, 200), slopes=(0,)))),
+        (3, spoiler.replacing(noises.white)),
+        (2, spoiler.clipping(0.05, 0.05)),
+        (3, spoiler.dropping_out),
+        (1, spoiler.stuttering),
+    ]
+    return Recipe(
+        data_sets=data_sets,
+        damage=damage,
+        noise_credits={"nstdb": noises.NSTDB_CREDIT, "eog": YASA_CREDIT},
+        rates=(100, 100, 125, 128, 128, 200, 256),
+        highpass=(0.1, 1.5),
+        lowpass=(28, 100),
+        speeds=(0.85, 1.2),
+        most_harm=6.0,
+        n_examples=40_000,
+        steps=4500,
+    )
+
+
+def waking(folder: Path) -> Iterator[Source]:
+    """Yield each scalp channel of the recordings that their publisher cleaned."""
+    for path, subject in train_records(folder, "eegmat"):
+        recording = read_edf(path.with_suffix(".edf"))
+        scalp = recording.data[:19, : round(60 * recording.sample_rate)]  # padding follows
+        yield from (Source(subject, channel, recording.sample_rate) for channel in scalp)
+
+
+def eye_movements(folder: Path) -> Iterator[Source]:
+    """Yield the livelier half of an electro-oculogram in REM sleep."""
+    found = [
+        Source("", channel[span], clip.rate)
+        for clip in train_clips(folder / "masks/eog_sleep.npz")
+        for channel in clip.signal
+        for span in pieces(clip.length, clip.rate, _SECONDS)
+    ]
+    found.sort(key=lambda source: source.values.std())
+    yield from found[len(found) // 2 :]
+
+
+def _caps(folder: Path) -> Iterator[Source]:
+    for clip in train_clips(folder / "masks/eeg_cap19.npz"):
+        yield from (Source(f"eegmat {clip.group}", channel, clip.rate) for channel in clip.signal)
+
+
+def _sleep(folder: Path, stages: set[str]) -> Iterator[Source]:
+    for clip in train_clips(folder / "masks/eeg_yasa.npz"):
+        if clip.note in stages:
+            yield from 10 * [Source("", clip.signal[0], clip.rate)]
+    for clip in train_clips(folder / "masks/eeg_sleep.npz"):
+        for start, stop in clip.events.T[np.isin(clip.event_names, list(stages))]:
+            values = clip.signal[0, start:stop]
+            for span in pieces(len(values), clip.rate, _SECONDS):
+                if not _has_muscle_burst(values[span], clip.rate):
+                    yield Source(clip.subject, values[span], clip.rate)
+
+
+def _has_muscle_burst(values: np.ndarray, rate: float) -> bool:
+    fast = band_pass(values, rate, (28, np.inf))
+    sizes = fast.reshape(-1, round(rate / 2)).std(axis=1)
+    return sizes.max() > 3 * np.median(sizes)
+
+
+def _seizures(folder: Path) -> Iterator[Source]:
+    for clip in train_clips(folder / "masks/eeg_seizures.npz"):
+        for channel in clip.signal:
+            for span in pieces(clip.length, clip.rate, 12):
+                values = channel[span]
+                muscle = band_pass(values, clip.rate, (28, np.inf)).std()
+                brain = band_pass(values, clip.rate, (2, 20)).std()
+                if muscle < 0.35 * brain and not _has_muscle_burst(values, clip.rate):
+                    yield Source(clip.subject, values, clip.rate)
+
+
+def _simulated(states: tuple[str, ...], rng: Generator) -> Iterator[Source]:
+    rate = 200.0
+    for number in range(300):
+        state = pick(states, rng)
+        recording = simulate_eeg(_SECONDS, rate, state=state, variety=rng.uniform(0, 1.2), seed=rng)
+        yield Source(f"simulated {number}", recording.data[0], rate)
+
+
+def _blink_or_glance(n_samples: int, rate: float, rng: Generator) -> np.ndarray:
+    """As seen through an amplifier's high-pass filter."""
+    time = np.arange(n_samples) / rate
+    if rng.random() < 0.7:
+        rise = time / rng.uniform(0.08, 0.18)
+        wave = (rise * np.exp(1 - rise)) ** 3
+    else:
+        hold = rng.uniform(0.3, 1.5)
+        wave = np.interp(time, [0, 0.07, hold, hold + 0.07], [0, 1, 1, 0])
+    pole = np.exp(-2 * np.pi * log_uniform(0.05, 1, rng) / rate)
+    return pick((-1, 1), rng) * lfilter([1, -1], [1, -pole], wave)
