@@ -47,14 +47,18 @@ class Examples(NamedTuple):
         return Examples(*(part[rows] for part in self))
 
 
-def make_examples(recipe: Recipe, profile: SignalProfile, rng: Generator) -> list[Examples]:
+def make_examples(recipe: Recipe, profile: SignalProfile) -> list[Examples]:
     """Draw the recipe's examples, and return them grouped by length."""
-    by_length: dict[float, list[Examples]] = {}
-    for _ in range(recipe.n_examples // _BATCH):
-        seconds = pick(_LENGTHS, rng) * profile.window_seconds
-        batch = _make_batch(recipe, profile, seconds, pick(recipe.rates, rng), rng)
+    n_batches = recipe.n_examples // _BATCH
+    return group_by_length([make_batch(recipe, profile, seed) for seed in range(n_batches)])
+
+
+def group_by_length(batches: list[Examples]) -> list[Examples]:
+    """Join the batches whose windows are equally long."""
+    by_length: dict[int, list[Examples]] = {}
+    for batch in batches:
         by_length.setdefault(batch.of_frames.shape[1], []).append(batch)
-    return [_join(batches) for batches in by_length.values()]
+    return [_join(alike) for alike in by_length.values()]
 
 
 def _join(batches: list[Examples]) -> Examples:
@@ -62,9 +66,11 @@ def _join(batches: list[Examples]) -> Examples:
     return Examples(*map(np.concatenate, arrays), pd.concat(tables, ignore_index=True))
 
 
-def _make_batch(
-    recipe: Recipe, profile: SignalProfile, seconds: float, rate: float, rng: Generator
-) -> Examples:
+def make_batch(recipe: Recipe, profile: SignalProfile, seed: int) -> Examples:
+    """Draw some examples of one length and rate."""
+    rng = np.random.default_rng(seed)
+    seconds = pick(_LENGTHS, rng) * profile.window_seconds
+    rate = pick(recipe.rates, rng)
     names = list(recipe.data_sets)
     shares = np.array([data_set.share for data_set in recipe.data_sets.values()])
     windows = []

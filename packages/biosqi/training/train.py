@@ -48,7 +48,7 @@ def prepare(folder: Path, cache: Path | None, kind: str) -> Prepared:
     recipe = importlib.import_module(f"recipes.{kind}").recipe(folder, rng)
     credits = {name: data_set.credit for name, data_set in recipe.data_sets.items()}
     prepared = Prepared(
-        make_examples(recipe, get_profile(kind), rng),
+        make_examples(recipe, get_profile(kind)),
         replace(recipe, data_sets={}, damage=()),
         credits | recipe.noise_credits,
     )

@@ -117,7 +117,7 @@ def recipe(folder: Path, rng: Generator) -> Recipe:
         rates=(80, 100, 100, 125, 128, 128, 200, 250),
         highpass=(0.05, 1.5),
         lowpass=(20, 150),
-        n_examples=50_000,
+        n_examples=36_000,
         spacings=(1, 2, 4),  # long recordings are mostly ECG, so this network is the leanest
         steps=5000,
     )

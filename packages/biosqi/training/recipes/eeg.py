@@ -115,7 +115,7 @@ def recipe(folder: Path, rng: Generator) -> Recipe:
         lowpass=(28, 100),
         speeds=(0.85, 1.2),
         most_harm=6.0,
-        n_examples=40_000,
+        n_examples=28_000,
         steps=4500,
     )
 
