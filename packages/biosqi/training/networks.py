@@ -12,8 +12,8 @@ from biosqi.causes import CAUSES
 from biosqi.indicators.network import PURPOSES, Network
 
 SEED = 0
-_BATCH = 96
-_LEARNING_RATE = 6e-3
+_BATCH = 64
+_LEARNING_RATE = 8e-3
 # Noise on the standardised descriptors makes a network lean on many of them a little, which
 # carries over better to devices that it has not seen.
 _FRAME_NOISE = 0.1
@@ -47,13 +47,20 @@ class _Model(nn.Module):
     def forward(self, of_frames: Tensor, of_window: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         state = (self.from_frames(of_frames) + self.from_window(of_window)[:, None]).relu()
         for spacing, taps, from_mean in zip(self.spacings, self.taps, self.from_mean, strict=True):
-            padded = functional.pad(state, (0, 0, spacing, spacing))
-            around = torch.cat([padded[:, : -2 * spacing], state, padded[:, 2 * spacing :]], dim=2)
-            state = state + (taps(around) + from_mean(state.mean(dim=1, keepdim=True))).relu()
+            update = _convolve(state, taps.weight, spacing)
+            state = state + (update + from_mean(state.mean(dim=1, keepdim=True))).relu_()
         pooled = torch.cat([state.mean(dim=1), state.max(dim=1).values], dim=1)
         frames = self.to_frames(state)
         window = self.to_window(self.to_summary(pooled).relu())
         return window, frames[..., : len(PURPOSES)], frames[..., len(PURPOSES) :]
+
+
+def _convolve(state: Tensor, taps: Tensor, spacing: int) -> Tensor:
+    """As an image with its channels last, (rows, frames, units) needs no copying."""
+    image = state[:, None].permute(0, 3, 1, 2)
+    kernel = taps.view(len(taps), 1, 3, -1).permute(0, 3, 1, 2)
+    convolved = functional.conv2d(image, kernel, padding=(0, spacing), dilation=(1, spacing))
+    return convolved.permute(0, 2, 3, 1).squeeze(1)
 
 
 class _Scale:
@@ -74,6 +81,7 @@ def fit_network(
     """Fit a network to examples, which are grouped by length."""
     torch.manual_seed(SEED)
     torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
     rng = np.random.default_rng(SEED)
     sizes = np.array([len(group.table) for group in groups])
     usual = groups[sizes.argmax()]
@@ -83,24 +91,31 @@ def fit_network(
     frame_noise = _FRAME_NOISE * torch.randn(4 * _BATCH, *usual.of_frames.shape[1:])
 
     model = _Model(usual, len(cause_codes), units, spacings)
-    optimiser = torch.optim.AdamW(
-        model.parameters(), betas=(0.9, 0.98), weight_decay=0.05, fused=True
-    )
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, _LEARNING_RATE, steps, pct_start=0.05, anneal_strategy="linear"
-    )
-    for group in rng.choice(len(groups), steps, p=sizes / sizes.sum()):
+    optimisers = _make_optimisers(model)
+    for step, group in enumerate(rng.choice(len(groups), steps, p=sizes / sizes.sum())):
         rows = torch.randint(sizes[group], (_BATCH,))
         of_frames, of_window, *targets = (tensor[rows] for tensor in tensors[group])
         first = rng.integers(3 * _BATCH)  # drawing fresh noise would take a fifth of the time
         of_frames += frame_noise[first : first + _BATCH, : of_frames.shape[1]]
         of_window += _WINDOW_NOISE * torch.randn_like(of_window)
-        optimiser.zero_grad()
+        model.zero_grad()
         _loss(*model(of_frames, of_window), *targets).backward()
         nn.utils.clip_grad_norm_(model.parameters(), 1.0, foreach=True)
-        optimiser.step()
-        schedule.step()
+        warm_up_then_decay = min((step + 1) / 50, 1, 1.5 * (1 - step / steps))
+        for optimiser in optimisers:
+            optimiser.param_groups[0]["lr"] = _LEARNING_RATE * warm_up_then_decay
+            optimiser.step()
     return _export(model, *scales, [CAUSES[code] for code in cause_codes])
+
+
+def _make_optimisers(model: _Model) -> list[torch.optim.Optimizer]:
+    """Muon for the large matrices, which it fits in few steps, and AdamW for the rest."""
+    matrices = [layer.weight for layer in (model.from_frames, *model.taps)]
+    others = [weights for weights in model.parameters() if weights not in set(matrices)]
+    return [
+        torch.optim.Muon(matrices, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.05, fused=True),
+    ]
 
 
 def _as_tensors(
