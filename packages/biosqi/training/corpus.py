@@ -57,6 +57,7 @@ class DataSet(NamedTuple):
         sources: Each is drawn equally often.
         physiology: Events that are no artifact, each with the chance that it is added.
         spoilt_share: The chance that an example is damaged on purpose.
+        damage: The ways in which, where they are not the recipe's.
     """
 
     share: float
@@ -64,6 +65,7 @@ class DataSet(NamedTuple):
     sources: Sequence[Source]
     physiology: Sequence[tuple[float, Change]] = ()
     spoilt_share: float = 0.65
+    damage: Sequence[tuple[float, Change]] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,6 @@
 """Labelled windows, described by the product's own code."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -82,7 +83,7 @@ def make_batch(recipe: Recipe, profile: SignalProfile, seed: int) -> Examples:
         window = _play(source, data_set, recipe, profile, round(seconds * rate), rate, rng)
         is_spoilt = rng.random() < data_set.spoilt_share
         if is_spoilt:
-            window = _spoil(window, recipe, rng)
+            window = _spoil(window, data_set.damage or recipe.damage, rng)
         windows.append(window)
         verdict = np.nan if source.verdict is None else float(source.verdict)
         facts.append((name, source.subject, number, verdict, is_spoilt))
@@ -108,10 +109,10 @@ def _play(
     return as_recorded(window, recipe, profile, rng)
 
 
-def _spoil(window: Window, recipe: Recipe, rng: Generator) -> Window:
-    shares = np.array([share for share, _ in recipe.damage])
+def _spoil(window: Window, damage: Sequence[tuple[float, Change]], rng: Generator) -> Window:
+    shares = np.array([share for share, _ in damage])
     for _ in range(pick((1, 1, 1, 2, 2, 3), rng)):
-        change: Change = recipe.damage[rng.choice(len(shares), p=shares / shares.sum())][1]
+        _, change = damage[rng.choice(len(shares), p=shares / shares.sum())]
         window = change(window, rng)
         if np.isnan(window.values).any():  # nothing can be added to what is missing
             break

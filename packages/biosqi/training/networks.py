@@ -75,9 +75,7 @@ class _Scale:
         return torch.from_numpy((descriptors - self.mean) / self.spread)
 
 
-def fit_network(
-    groups: list[Examples], units: int, spacings: Sequence[int], steps: int
-) -> Network:
+def fit_network(groups: list[Examples], units: int, spacings: Sequence[int], steps: int) -> Network:
     """Fit a network to examples, which are grouped by length."""
     torch.manual_seed(SEED)
     torch.set_num_threads(1)
@@ -145,7 +143,9 @@ def _loss(
     verdict: Tensor,
 ) -> Tensor:
     is_blamed = true_causes >= 0
-    cause_loss = functional.cross_entropy(causes[is_blamed], true_causes[is_blamed], reduction="sum")
+    cause_loss = functional.cross_entropy(
+        causes[is_blamed], true_causes[is_blamed], reduction="sum"
+    )
     return (
         _where_known(frames, frame_chance)
         + 0.4 * _where_known(window, window_chance)
@@ -163,8 +163,8 @@ def _verdict_loss(window: Tensor, frames: Tensor, verdict: Tensor) -> Tensor:
     """A usable clip has mostly usable frames, and an unusable one has many that are not."""
     chance = window.sigmoid()
     kept = frames.sigmoid().mean(dim=1)
-    if_usable = -0.4 * (_STRAY_WINDOWS[True] + chance).log() + (0.85 - kept).relu().square()
-    if_not = -0.4 * (_STRAY_WINDOWS[False] + 1 - chance).log() + (kept - 0.5).relu().square()
+    if_usable = -0.9 * (_STRAY_WINDOWS[True] + chance).log() + (0.85 - kept).relu().square()
+    if_not = -0.7 * (_STRAY_WINDOWS[False] + 1 - chance).log() + (kept - 0.5).relu().square()
     return (if_usable * (verdict == 1)[:, None] + if_not * (verdict == 0)[:, None]).mean()
 
 

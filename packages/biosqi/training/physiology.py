@@ -1,9 +1,9 @@
 """Events that look like artifacts but are what the user came to record. None does any harm."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
-from corpus import Change, Generator, Window, log_uniform, pick
+from corpus import Change, Generator, Source, Window, log_uniform, pick
 from scipy.ndimage import gaussian_filter1d, uniform_filter1d
 from scipy.signal.windows import tukey
 
@@ -83,8 +83,19 @@ def k_complex(time: np.ndarray, rng: Generator) -> np.ndarray:
     sharp = rng.uniform(0.06, 0.16)
     slow = rng.uniform(0.1, 0.25)
     wave = _bump(time, 0.4, sharp) - rng.uniform(0, 0.5) * _bump(time, 0.4 - 2 * sharp, sharp)
-    wave -= rng.uniform(0.4, 1.1) * _bump(time, 0.4 + 1.4 * (sharp + slow), slow)
+    wave -= rng.uniform(0.3, 1.3) * _bump(time, 0.4 + 1.4 * (sharp + slow), slow)
     return wave + rng.uniform(0, 0.4) * _bump(time, 0.4 + 3 * (sharp + slow), 1.3 * slow)
+
+
+def recorded_wave(waves: Sequence[Source]) -> Wave:
+    """Draw one of some real `waves` of unit height, a little faster or slower."""
+
+    def wave(time: np.ndarray, rng: Generator) -> np.ndarray:
+        source = pick(waves, rng)
+        positions = time * source.rate * log_uniform(0.8, 1.3, rng)
+        return np.interp(positions, np.arange(len(source.values)), source.values)
+
+    return wave
 
 
 def spindle(time: np.ndarray, rng: Generator) -> np.ndarray:

@@ -36,10 +36,11 @@ def harm_by_ecg(values: np.ndarray, rate: float, beat_seconds: np.ndarray) -> np
     is_odd = np.abs(true_intervals / median_filter(true_intervals, 9) - 1) > 0.15
     is_regular = (uniform_filter1d(is_odd.astype(float), 7) < 0.01).take(latest, mode="clip")
     wrong_share = uniform_filter1d((~is_right).astype(float), 5)
-    for_rate = np.where(is_counted, 0.25, 1.5 + 4 * wrong_share)
+    for_rate = np.where(is_counted, 0.25, 0.6 + 4 * wrong_share)
     for_rate[~is_counted & ~is_regular] = np.nan
 
     unlikeness = 1 - _template_correlations(band_pass(signal, _RATE, (0.5, 8)), peaks, is_counted)
+    unlikeness = median_filter(unlikeness, 3)  # one pulse's figure is too noisy to stand alone
     for_shape = np.sqrt(np.abs(unlikeness) / (1 - _EVEN_ODDS_CORRELATION))
     for_shape = np.maximum(np.where(is_regular, for_shape, 0), for_rate)
 
@@ -55,7 +56,9 @@ def _pick_pulses(signal: np.ndarray) -> np.ndarray:
     return peaks
 
 
-def _template_correlations(signal: np.ndarray, peaks: np.ndarray, is_good: np.ndarray) -> np.ndarray:
+def _template_correlations(
+    signal: np.ndarray, peaks: np.ndarray, is_good: np.ndarray
+) -> np.ndarray:
     """The correlation of each peak-to-peak cycle with the mean of the good ones around it."""
     positions = np.linspace(peaks[:-1], peaks[1:], 24, axis=1)
     cycles = np.interp(positions, np.arange(len(signal)), signal)

@@ -79,7 +79,7 @@ def test_a_pulse_that_touches_its_rail_is_kept_or_masked_whole(clean, percentile
     pulses = clean("ppg").data[0]
     mask = kept(np.minimum(pulses, np.percentile(pulses, percentile)), "ppg")
     assert len(runs(mask)) <= 1
-    assert mask.mean() == pytest.approx(is_kept, abs=0.02)
+    assert mask.mean() == pytest.approx(float(is_kept), abs=0.02)
 
 
 def test_one_absurd_sample_costs_only_itself(clean):

@@ -104,9 +104,11 @@ def test_bad_training_data_raises(features, labels, cause):
 @pytest.mark.parametrize("kind", SignalType)
 def test_each_type_ships_its_own_model_with_provenance_and_no_negative_weight(kind):
     model = load_default_model(kind)
-    assert model.name == f"biosqi-{kind.value}-1"
+    assert model.name == f"biosqi-{kind.value}-2"
+    assert model.signal_type is kind
     assert min(model.weights) >= 0
-    assert model.provenance.keys() >= {"data", "labels", "out_of_fold"}
+    assert model.provenance.keys() >= {"data", "labels"}
+    assert ("out_of_fold" in model.provenance) == ("waveform_trust" in model.features)
 
 
 def test_attribution_by_hand():

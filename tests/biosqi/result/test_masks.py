@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from biocore.simulation import add_artifact
-from biosqi import analyze
+from biosqi import Recording, analyze
 
 
 @pytest.mark.parametrize("start", [0, 29.5, 31.3, 34.98, 59])
@@ -19,10 +19,11 @@ def test_no_faulty_sample_is_usable_and_everything_a_window_away_is(clean, kind,
 
 
 def test_clipped_samples_are_cut_even_from_a_window_that_passes(clean):
-    pulse = clean("ppg").data[0]
-    result = analyze(replace(clean("ppg"), data=pulse.clip(max=(rail := np.quantile(pulse, 0.95)))))
+    breaths = clean("resp").data[0]
+    rail = np.quantile(breaths, 0.95)
+    result = analyze(Recording(breaths.clip(max=rail), 250, signal_type="generic"))
     assert result.mask.all()
-    np.testing.assert_equal(result.sample_mask()[0], pulse < rail)
+    np.testing.assert_equal(result.sample_mask()[0], breaths < rail)
 
 
 def test_a_brief_burst_is_masked_in_a_window_that_passes(clean):

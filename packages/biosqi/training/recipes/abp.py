@@ -5,7 +5,17 @@ from pathlib import Path
 
 import noises
 import numpy as np
-from corpus import RUINED, DataSet, Generator, Recipe, Source, Window, log_uniform, train_clips
+from corpus import (
+    RUINED,
+    DataSet,
+    Generator,
+    Recipe,
+    Source,
+    Window,
+    log_uniform,
+    pick,
+    train_clips,
+)
 from damage import Spoiler, Tolerance, note_harm, pop, ruin
 from devices import band_pass
 from physiology import pause
@@ -58,7 +68,8 @@ def recipe(folder: Path, rng: Generator) -> Recipe:
         (10, _flush),
         (8, _zero),
         (6, _block),
-        (12, _SPOILER.clipping(0.12, 0.4)),
+        (8, _SPOILER.clipping(0.12, 0.4)),
+        (14, _clip_systoles),
         (12, _SPOILER.adding(jolts, "motion")),
         (8, _SPOILER.adding(noises.simulated("motion"), "motion")),
         (4, _SPOILER.adding(noises.coloured((5, 12), (15, 30)), "motion")),
@@ -78,7 +89,7 @@ def recipe(folder: Path, rng: Generator) -> Recipe:
         lowpass=(10, 40),
         speeds=(0.7, 1.4),
         n_examples=20_000,
-        steps=2000,
+        steps=1800,
     )
 
 
@@ -103,7 +114,9 @@ def _another_person(window: Window, rng: Generator) -> Window:
     """Vary the mean and the pulse pressure, from shock to hypertension."""
     mean = window.values.mean()
     pulses = (window.values - mean) * log_uniform(0.7, 1.4, rng)
-    return window._replace(values=pulses + max(mean * log_uniform(0.6, 1.5, rng), 20 - pulses.min()))
+    return window._replace(
+        values=pulses + max(mean * log_uniform(0.6, 1.5, rng), 20 - pulses.min())
+    )
 
 
 def _blend(window: Window, other: np.ndarray, span: slice, rng: Generator) -> np.ndarray:
@@ -113,11 +126,27 @@ def _blend(window: Window, other: np.ndarray, span: slice, rng: Generator) -> np
     return window.values + share * (other - window.values)
 
 
+def _lasting(window: Window, rng: Generator) -> slice:
+    """Where a fault lies that lasts: throughout, or on one side of some moment."""
+    n_samples = len(window.values)
+    moment = rng.integers(n_samples // 5, n_samples - n_samples // 5)
+    return pick((slice(0, moment), slice(moment, n_samples), slice(0, n_samples)), rng)
+
+
+def _clip_systoles(window: Window, rng: Generator) -> Window:
+    """A monitor's scale is set too low, so that the rail need not be the window's extreme."""
+    span = _lasting(window, rng)
+    values = window.values.copy()
+    values[span] = np.minimum(values[span], np.quantile(values[span], rng.uniform(0.5, 0.82)))
+    harm = ruin(window, span)
+    _, for_rate = harm
+    for_rate[span] = 0.5
+    return note_harm(window, values, harm, "clipping")
+
+
 def _damp(window: Window, rng: Generator) -> Window:
     """A clot or a bubble shrinks and rounds the pulses, which can often still be counted."""
-    n_samples = len(window.values)
-    onset = rng.integers(n_samples // 5, n_samples - n_samples // 5)
-    span = (slice(0, onset), slice(onset, n_samples), slice(0, n_samples))[min(rng.integers(4), 2)]
+    span = _lasting(window, rng)
     mean = window.values.mean()
     rounded = band_pass(window.values - mean, window.rate, (0, log_uniform(1.2, 4, rng)))
     damped = log_uniform(0.06, 0.4, rng) * rounded

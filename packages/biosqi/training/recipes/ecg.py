@@ -119,7 +119,7 @@ def recipe(folder: Path, rng: Generator) -> Recipe:
         lowpass=(20, 150),
         n_examples=36_000,
         spacings=(1, 2, 4),  # long recordings are mostly ECG, so this network is the leanest
-        steps=5000,
+        steps=4500,
     )
 
 

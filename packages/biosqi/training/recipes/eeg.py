@@ -7,10 +7,12 @@ import noises
 import numpy as np
 import physiology
 from corpus import (
+    Change,
     DataSet,
     Generator,
     Recipe,
     Source,
+    Window,
     log_uniform,
     pick,
     pieces,
@@ -22,7 +24,8 @@ from devices import band_pass
 from scipy.signal import lfilter
 
 from biocore import read_edf
-from biocore.simulation import EEG_STATES, simulate_eeg
+from biocore.simulation import simulate_eeg
+from biosqi.profiles.traits import Band
 
 EEGMAT_CREDIT = "EEG During Mental Arithmetic Tasks (Zyma et al. 2019; ODC-By)"
 YASA_CREDIT = "YASA's examples (Vallat and Walker 2021; BSD 3-Clause)"
@@ -33,36 +36,34 @@ _SECONDS = 24  # of a piece of a long record
 
 def recipe(folder: Path, rng: Generator) -> Recipe:
     """Read the data in `folder`."""
-    epilepsy = [
+    deep_sleep = list(_sleep(folder, {"N3"}))
+    slow_wave = physiology.recorded_wave([_largest_wave(source) for source in deep_sleep[::3]])
+    sleep_events = [
+        (0.4, physiology.transients(physiology.k_complex, (3, 11))),
+        (0.4, physiology.transients(slow_wave, (3, 11), most=2)),
+        (0.35, physiology.transients(physiology.spindle, (0.5, 4))),
+    ]
+    waking_events = [
         (0.1, physiology.seizure),
         (0.05, physiology.transients(physiology.spike_and_wave, (2, 8), most=5)),
-    ]
-    sleep_events = [
-        (0.45, physiology.transients(physiology.k_complex, (2.5, 9))),
-        (0.35, physiology.transients(physiology.spindle, (1, 5))),
-    ]
-    deep_sleep_events = [
-        (0.1, physiology.transients(physiology.k_complex, (2, 4))),
-        (0.15, physiology.transients(physiology.spindle, (0.5, 2))),
+        (0.08, physiology.transients(physiology.k_complex, (3, 9))),  # sleep can be rich in alpha
     ]
     sleep_credit = (
         "St. Vincent's University Hospital / University College Dublin Sleep Apnea Database "
         f"(McNicholas, Heneghan et al.; ODC-By), and {YASA_CREDIT}"
     )
+    light_sleep = [source._replace(subject="") for source in _sleep(folder, {"N1", "N2", "REM"})]
+    awake, asleep = _damage(folder)
     data_sets = {
-        "waking": DataSet(32, EEGMAT_CREDIT, [*_caps(folder), *waking(folder)], epilepsy),
-        "deep_sleep": DataSet(
-            22, sleep_credit, list(_sleep(folder, {"N3"})), deep_sleep_events, spoilt_share=0.45
-        ),
-        "light_sleep": DataSet(
-            22,
-            sleep_credit,
-            [source._replace(subject="") for source in _sleep(folder, {"N1", "N2", "REM"})],
-            sleep_events,
-            spoilt_share=0.45,
+        "waking": DataSet(28, EEGMAT_CREDIT, [*_caps(folder), *waking(folder)], waking_events),
+        "deep_sleep": DataSet(17, sleep_credit, deep_sleep, (), 0.5, asleep),
+        "light_sleep": DataSet(21, sleep_credit, light_sleep, sleep_events, 0.45, asleep),
+        # Light sleep comes from only a few people, so more is made from everyone's deep sleep.
+        "lightened_sleep": DataSet(
+            13, sleep_credit, deep_sleep, [(1, _without_slow_waves), *sleep_events], 0.45, asleep
         ),
         "seizures": DataSet(
-            12,
+            11,
             "Siena Scalp EEG Database (Detti et al. 2020; CC BY 4.0) and CHB-MIT Scalp EEG "
             "Database (Shoeb 2009; ODC-By): seizures with little muscle",
             list(_seizures(folder)),
@@ -70,45 +71,20 @@ def recipe(folder: Path, rng: Generator) -> Recipe:
             spoilt_share=0.2,
         ),
         "simulated": DataSet(
-            6, "biocore.simulation", list(_simulated(("awake", "alpha"), rng)), epilepsy
+            5, "biocore.simulation", list(_simulated(("awake", "alpha"), rng)), waking_events
         ),
         "simulated_sleep": DataSet(
-            6, "biocore.simulation", list(_simulated(EEG_STATES[2:], rng)), sleep_events, 0.45
+            5,
+            "biocore.simulation",
+            list(_simulated(("spindles", "slow_wave"), rng)),
+            sleep_events,
+            0.45,
+            asleep,
         ),
     }
-    spoiler = Spoiler(
-        for_shape=[
-            Tolerance(_WAVES, _WAVES, 1.5),
-            Tolerance((18, 45), _FAST_WAVES, 0.55),
-            Tolerance((45, np.inf), _FAST_WAVES, 2.0),
-            Tolerance((0, 0.5), _WAVES, 4.0),
-        ]
-    )
-    motion = noises.real(noises.electrode_noise(folder, "em"), (0.5, 2), speeds=(0.4, 1.5))
-    muscle = noises.real(noises.electrode_noise(folder, "ma"), highpass=(6, 20))
-    eyes = noises.real(list(eye_movements(folder)), highpass=(0.3, 1))
-    # Slow artifacts of about the background's size cannot be told from the brain's own waves.
-    large = (2, 15)
-    damage = [
-        (18, spoiler.adding(motion, "motion", large, whole_share=0.1)),
-        (10, spoiler.adding(noises.simulated("motion", (1, 2)), "motion", large, 0.1)),
-        (4, spoiler.adding(noises.shifts(), "motion", large)),
-        (16, spoiler.adding(muscle, "muscle_noise")),
-        (9, spoiler.adding(noises.simulated("muscle_noise"), "muscle_noise")),
-        (14, spoiler.adding_events(_blink_or_glance, "eye_movement", (1.5, 10))),
-        (6, spoiler.adding(eyes, "eye_movement", large)),
-        (4, spoiler.adding(noises.simulated("baseline_wander"), "baseline_wander", whole_share=1)),
-        (4, spoiler.adding(noises.mains, "line_noise", whole_share=0.7)),
-        (6, spoiler.adding_events(pop, "electrode_pop", (1.2, 15))),
-        (3, spoiler.replacing(noises.coloured((15, 30), (45, 200), slopes=(0,)))),
-        (3, spoiler.replacing(noises.white)),
-        (2, spoiler.clipping(0.05, 0.05)),
-        (3, spoiler.dropping_out),
-        (1, spoiler.stuttering),
-    ]
     return Recipe(
         data_sets=data_sets,
-        damage=damage,
+        damage=awake,
         noise_credits={"nstdb": noises.NSTDB_CREDIT, "eog": YASA_CREDIT},
         rates=(100, 100, 125, 128, 128, 200, 256),
         highpass=(0.1, 1.5),
@@ -116,8 +92,65 @@ def recipe(folder: Path, rng: Generator) -> Recipe:
         speeds=(0.85, 1.2),
         most_harm=6.0,
         n_examples=28_000,
-        steps=4500,
+        steps=3500,
     )
+
+
+def _damage(folder: Path) -> tuple[list[tuple[float, Change]], list[tuple[float, Change]]]:
+    """The ways to spoil waking EEG, and sleep."""
+    spoiler = Spoiler(
+        for_shape=[
+            Tolerance(_WAVES, _WAVES, 1.5),
+            Tolerance((18, 45), _FAST_WAVES, 0.4),
+            Tolerance((45, np.inf), _FAST_WAVES, 1.2),
+            Tolerance((0, 0.5), _WAVES, 4.0),
+        ]
+    )
+    motion = noises.real(noises.electrode_noise(folder, "em"), (0.5, 2), speeds=(0.5, 1.6))
+    muscle = noises.real(noises.electrode_noise(folder, "ma"), highpass=(6, 25))
+    eyes = noises.real(list(eye_movements(folder)), highpass=(0.3, 1))
+    always = [
+        (18, spoiler.adding(muscle, "muscle_noise", (0.4, 12))),
+        (12, spoiler.adding(noises.simulated("muscle_noise"), "muscle_noise", (0.4, 12))),
+        (4, spoiler.adding(noises.simulated("baseline_wander"), "baseline_wander", whole_share=1)),
+        (4, spoiler.adding(noises.mains, "line_noise", whole_share=0.7)),
+        (5, spoiler.adding_events(pop, "electrode_pop", (1.2, 15))),
+        (3, spoiler.replacing(noises.coloured((15, 30), (45, 200), slopes=(0,)))),
+        (3, spoiler.replacing(noises.white)),
+        (2, spoiler.clipping(0.05, 0.05)),
+        (3, spoiler.dropping_out),
+        (1, spoiler.stuttering),
+    ]
+
+    def slow_artifacts(harms: Band) -> list[tuple[float, Change]]:
+        return [
+            (18, spoiler.adding(motion, "motion", harms, whole_share=0.1)),
+            (10, spoiler.adding(noises.simulated("motion", (1, 2)), "motion", harms, 0.1)),
+            (4, spoiler.adding(noises.shifts(), "motion", harms)),
+        ]
+
+    # A slow artifact cannot be told from the brain's own waves unless it is well above their size.
+    awake = [
+        *always,
+        *slow_artifacts((2, 15)),
+        (14, spoiler.adding_events(_blink_or_glance, "eye_movement", (1.5, 10))),
+        (6, spoiler.adding(eyes, "eye_movement", (2, 15))),
+    ]
+    return awake, [*always, *slow_artifacts((4, 20))]
+
+
+def _largest_wave(source: Source) -> Source:
+    """Two seconds around a piece's largest slow wave, faded at both ends and of unit height."""
+    reach = round(source.rate)
+    slow = band_pass(source.values, source.rate, (0.4, 5))
+    peak = reach + np.abs(slow[reach:-reach]).argmax()
+    wave = slow[peak - reach : peak + reach] * np.hanning(2 * reach)
+    return source._replace(values=wave / np.abs(wave).max())
+
+
+def _without_slow_waves(window: Window, rng: Generator) -> Window:
+    faster = band_pass(window.values, window.rate, (rng.uniform(2, 5), np.inf))
+    return window._replace(values=faster + rng.uniform(0.1, 0.5) * (window.values - faster))
 
 
 def waking(folder: Path) -> Iterator[Source]:

@@ -50,7 +50,7 @@ def recipe(folder: Path, rng: Generator) -> Recipe:
         n_examples=10_000,
         units=24,
         spacings=(1, 3),
-        steps=1500,
+        steps=1000,
     )
 
 
@@ -72,7 +72,9 @@ def _unknown_events(window: Window, rng: Generator) -> Window:
     kind = pick(("motion", "eye_movement", "electrode_pop"), rng)
     strength = log_uniform(0.3, 10, rng)
     rate = max(window.rate, 60)
-    return window._replace(values=add_artifact(window.values, rate, kind, strength=strength, seed=rng))
+    return window._replace(
+        values=add_artifact(window.values, rate, kind, strength=strength, seed=rng)
+    )
 
 
 def _within_reach(window: Window, rng: Generator) -> Window:

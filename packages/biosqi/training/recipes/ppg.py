@@ -54,7 +54,10 @@ def recipe(folder: Path, rng: Generator) -> Recipe:
             spoilt_share=0.3,
         ),
         "galaxy": DataSet(
-            22, "GalaxyPPG (Park et al. 2025), labelled by a chest strap", watches, spoilt_share=0.15
+            22,
+            "GalaxyPPG (Park et al. 2025), labelled by a chest strap",
+            watches,
+            spoilt_share=0.15,
         ),
         "bidmc": DataSet(
             8,
@@ -71,8 +74,8 @@ def recipe(folder: Path, rng: Generator) -> Recipe:
         ),
     }
     spoiler = Spoiler(
-        for_shape=[Tolerance(_WAVES, _WAVES, 0.6), Tolerance(_ANY, _WAVES, 4.0)],
-        for_rate=[Tolerance(_PULSES, _PULSES, 0.7), Tolerance(_ANY, _WAVES, 10.0)],
+        for_shape=[Tolerance(_WAVES, _WAVES, 0.7), Tolerance(_ANY, _WAVES, 4.0)],
+        for_rate=[Tolerance(_PULSES, _PULSES, 0.8), Tolerance(_ANY, _WAVES, 10.0)],
     )
     moving = [source for source in watches + intensive_care if _is_ruined(source)]
     movement = noises.real(moving, highpass=(0.3, 0.9), speeds=(0.8, 1.8))
@@ -100,10 +103,11 @@ def recipe(folder: Path, rng: Generator) -> Recipe:
         rates=(20, 25, 25, 32, 50, 64, 64, 125),
         highpass=(0.05, 1.0),
         lowpass=(3.5, 20),
-        speeds=(0.8, 1.5),
-        n_examples=60_000,
+        speeds=(0.8, 1.7),
+        most_harm=2.5,
+        n_examples=40_000,
         units=40,
-        steps=5000,
+        steps=3500,
     )
 
 

@@ -98,7 +98,9 @@ def _agreed_breaths(folder: Path) -> Iterator[Source]:
         recording = read_wfdb(path, channels=["RESP"])
         marks = pd.read_csv(f"{path}_breaths.csv")
         for span in pieces(recording.n_samples, recording.sample_rate, _SECONDS):
-            first, second = (marks[name][marks[name].between(span.start, span.stop)] for name in marks)
+            first, second = (
+                marks[name][marks[name].between(span.start, span.stop)] for name in marks
+            )
             if min(len(first), len(second)) < 3 or abs(len(first) - len(second)) > 1:
                 continue
             intervals = np.diff(first)

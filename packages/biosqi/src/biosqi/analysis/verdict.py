@@ -30,7 +30,7 @@ class Judgement(NamedTuple):
         frame_edges: The sample of a row at which each frame starts, and then the row's length.
         frame_scores: Calibrated, float32 (rows, frames).
         frame_causes: uint8 (rows, frames).
-        stretches: The (row, start, stop, mark) of each missing, flat or clipped stretch.
+        stretches: The (row, start, stop, mark) of each missing, flat, clipped or impossible one.
     """
 
     columns: Columns
@@ -72,7 +72,9 @@ class Judge:
         self._unit_sizes = np.array(list(map(traits.unit_size, known_units)), np.float64)
         self._possible = list(map(traits.possible_values, channel_names, known_units))
         self._has_ranges = any(self._possible)
-        self._counts_beats = purpose == "rate" and bool(traits.beats and traits.beats.are_heartbeats)
+        self._counts_beats = purpose == "rate" and bool(
+            traits.beats and traits.beats.are_heartbeats
+        )
 
     def __call__(self, rows: np.ndarray, channels: np.ndarray) -> Judgement:
         """Judge float64 (rows, samples), which may be overwritten, of the numbered `channels`."""

@@ -8,7 +8,7 @@ import numpy as np
 from biosqi.causes import CAUSES
 from biosqi.indicators.batch import WindowBatch
 from biosqi.indicators.copies import running_mean
-from biosqi.indicators.faults import constant_edges
+from biosqi.indicators.faults import constant_edges, row_runs
 from biosqi.indicators.indicator import LEAST_SAMPLES
 from biosqi.profiles.traits import PossibleValues
 
@@ -56,7 +56,7 @@ def find_vetoes(
         edges = constant_edges(batch.rows, int(batch.in_samples(limits.flat_seconds)))
         stretches = np.concatenate([stretches, edges])
     if any(possible):
-        stretches = _veto_impossible(batch, possible, windows, frames, stretches)
+        stretches = _veto_impossible(batch, possible, windows, stretches)
 
     if (
         batch.seconds < limits.least_seconds
@@ -86,10 +86,9 @@ def _veto_impossible(
     batch: WindowBatch,
     possible: Sequence[PossibleValues | None],
     windows: np.ndarray,
-    frames: np.ndarray,
     stretches: np.ndarray,
 ) -> np.ndarray:
-    """Fail the frames that hold an impossible value; return the stretches that are none.
+    """Return the stretches, with those of impossible values among them.
 
     A line that is flat at such a value is better named by the value: it is zeroed, say.
     """
@@ -97,10 +96,11 @@ def _veto_impossible(
     low, high, cause_below, cause_above = zip(*ranges, strict=True)
     is_below = batch.rows < np.array(low)[:, None]
     is_above = batch.rows > np.array(high)[:, None]
-    for is_outside, names in ((is_below, cause_below), (is_above, cause_above)):
-        causes = np.array([CAUSES.index(name) for name in names], np.uint8)
-        has_outside = np.logical_or.reduceat(is_outside, batch.frame_edges[:-1], axis=1)
-        np.copyto(frames, causes[:, None], where=has_outside)
-        np.copyto(windows, causes, where=has_outside.mean(axis=1) >= _MOST_LOST)
     row, start, _, _ = stretches.T
-    return stretches[~(is_below[row, start] | is_above[row, start])]
+    tables = [stretches[~(is_below[row, start] | is_above[row, start])]]
+    for is_outside, names in ((is_below, cause_below), (is_above, cause_above)):
+        causes = np.array([CAUSES.index(name) for name in names])
+        np.copyto(windows, causes, where=is_outside.mean(axis=1) >= _MOST_LOST)
+        outside = row_runs(is_outside)
+        tables.append(np.column_stack([*outside, causes[outside.row]]))
+    return np.concatenate(tables)

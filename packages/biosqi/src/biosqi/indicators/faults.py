@@ -87,12 +87,12 @@ def _flat_samples(
     value = rows[held.row, held.start]
     is_off_rail = (low[held.row, 0] < value) & (value < high[held.row, 0])
     is_long = held.stop - held.start >= flat
-    found = held.select(is_long | (is_off_rail & _is_dropout(rows, held)))
+    found = held.select(is_long | _is_dropout(rows, held, is_off_rail))
     spans = make_spans(found.start, found.stop) + found.row[:, None] * rows.shape[1]
     return to_mask(spans, 0, rows.size).reshape(rows.shape)
 
 
-def _is_dropout(rows: np.ndarray, held: Runs) -> np.ndarray:
+def _is_dropout(rows: np.ndarray, held: Runs, is_off_rail: np.ndarray) -> np.ndarray:
     """A quiet signal on coarse ADC steps repeats values all around; a noiseless one eases in."""
     outwards = np.arange(_CONTEXT + 2)
     before = held.start[:, None] - outwards
@@ -111,7 +111,7 @@ def _is_dropout(rows: np.ndarray, held: Runs) -> np.ndarray:
     n_repeats = (steps[..., 1:] == 0).sum(axis=(1, 2))
     n_turns = (steps[..., 1:] * steps[..., :-1] < 0).sum(axis=(1, 2))
     is_noisy_around = (n_seen > 0) & (n_turns >= 0.2 * n_seen) & (n_repeats <= 0.25 * n_seen)
-    return jumps | is_noisy_around
+    return jumps | (is_noisy_around & is_off_rail)
 
 
 def marked_stretches(marks: np.ndarray, least_on_rail: float) -> np.ndarray:

@@ -22,10 +22,10 @@ class Mains(NamedTuple):
 def _power_ratio(batch: WindowBatch) -> Columns:
     low, high = batch.profile.physiological_band
     below, inside, above = batch.band_powers((0, low, high, np.inf)).T
+    share = inside / (below + inside + above + TINY)
     return {
-        "value": inside / (below + inside + above + TINY),
-        # What lies below the band is wander, which does less harm than noise of its size.
-        "quality": inside / (below / _HARMLESS_WANDER + inside + above + TINY),
+        "value": share,
+        "quality": np.sqrt(share),  # the share of the amplitude
         "band_low_hz": np.full(batch.n_rows, low),
         "band_high_hz": np.full(batch.n_rows, high),
     }

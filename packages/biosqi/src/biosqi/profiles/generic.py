@@ -3,7 +3,9 @@
 from biocore import SignalType
 from biosqi.profiles.traits import Filters, Limits, Traits
 
-FILTERS = Filters(rate=100.0, waveform=(0.5, 35.0), events=(0.5, 5.0), noise=(22.0, 42.0), reaches_nyquist=True)
+FILTERS = Filters(
+    rate=100.0, waveform=(0.5, 35.0), events=(0.5, 5.0), noise=(22.0, 42.0), reaches_nyquist=True
+)
 
 TRAITS = Traits(
     signal_type=SignalType.GENERIC,

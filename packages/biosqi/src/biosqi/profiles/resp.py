@@ -20,7 +20,12 @@ TRAITS = Traits(
         rests_on_one_rail=True,
     ),
     filters=Filters(
-        rate=10.0, waveform=(0.06, 1.0), events=(0.45, 1.2), noise=(1.2, 3.0), frame_seconds=0.5, cycle_seconds=8.0
+        rate=10.0,
+        waveform=(0.06, 1.0),
+        events=(0.45, 1.2),
+        noise=(1.2, 3.0),
+        frame_seconds=0.5,
+        cycle_seconds=8.0,
     ),
     beats=Beats(
         are_spikes=False,
