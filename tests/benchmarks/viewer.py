@@ -10,9 +10,11 @@ from pathlib import Path
 
 import psutil
 from playwright.sync_api import sync_playwright
-from tools import signal, write_wfdb
+from inputs import holter, write_wfdb
 
-RATE = 250
+from biocore.simulation import add_artifact
+
+RATE = 360
 TOOLS = ("biosqi", "ecgen-eval")
 CLOSE_MOVES = ["ArrowRight"] * 6 + ["+", "+", "-", "-", "End", "Home"]
 WIDE_MOVES = ["-", "ArrowRight"] * 12 + ["+"] * 12  # out to a day, and in again
@@ -60,7 +62,8 @@ def ten_days():
 
 
 def _write(name, days):
-    hour = signal("ecg", 3600, RATE, channels=2, noisy=True)
+    hour = holter(3600, RATE)
+    hour[0] = add_artifact(hour[0], RATE, "muscle_noise", start=600, stop=900)
     write_wfdb(name, hour, RATE, repeats=24 * days)
 
 
