@@ -155,11 +155,16 @@ def _optimisers(network: nn.Module) -> list[torch.optim.Optimizer]:
 def fit(network: nn.Module, batches: Iterator[Batch], loss_of: Callable, steps: int) -> None:
     """Train in place, with a short warm-up and a linear decay."""
     optimisers = _optimisers(network)
+    losses = []
     for step in range(steps):
         network.zero_grad()
-        loss_of(network, next(batches)).backward()
+        loss = loss_of(network, next(batches))
+        loss.backward()
+        losses.append(loss.item())
         nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
         rate = _LEARNING_RATE * min((step + 1) / 30, 1 - step / steps)
         for optimiser in optimisers:
             optimiser.param_groups[0]["lr"] = rate
             optimiser.step()
+        if (step + 1) % 500 == 0:
+            print(f"step {step + 1} of {steps}: loss {np.mean(losses[-500:]):.4f}", flush=True)

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from augmenting import Noises, add_pause, crop, vary_leads
 from examples import Example, delineate, make_example, partners
-from rearranging import RATE, Heart, cut_heart, rearrange
+from rearranging import RATE, Heart, cut_heart, paroxysm, rearrange
 from sources import FIBRILLATION, FLUTTER, SINUS, Source, load_sources
 
 from biocore.dsp import resample
@@ -24,6 +24,7 @@ _LONG_S = 100.0
 _SHORT_S = 10.0
 _CROPS = {"mitdb": 18, "svdb": 12, "vfdb": 14, "cudb": 7}  # of each length, per record and round
 _REARRANGED_PER_ROUND = 700
+_PAROXYSMS_PER_ROUND = 150
 _HEARTS_PER_HOLTER = 4
 _SIMULATED_PER_ROUND = 140
 _SIMULATED_RATES = {
@@ -138,6 +139,14 @@ def make_round(
     ]
 
 
+def make_paroxysms(hearts: list[Heart], noises: Noises, seed: int) -> list[Example]:
+    """Return changes of rhythm, which the databases show in only one person."""
+    rng = np.random.default_rng([seed, 1])
+    chances = np.array([6 if heart.ventricular else 1 for heart in hearts])
+    chosen = rng.choice(len(hearts), _PAROXYSMS_PER_ROUND, p=chances / chances.sum())
+    return [make_example(_spoil(paroxysm(hearts[index], rng), noises, rng)) for index in chosen]
+
+
 def main() -> None:
     """Write a file of examples per round."""
     parser = argparse.ArgumentParser(description=__doc__)
@@ -154,6 +163,7 @@ def main() -> None:
     noises = Noises(arguments.data)
     for seed in arguments.rounds:
         examples = make_round(sources, hearts, noises, seed)
+        examples += make_paroxysms(hearts, noises, seed)
         (arguments.cache / f"round{seed}.pickle").write_bytes(pickle.dumps(examples))
 
 

@@ -85,6 +85,42 @@ def rearrange(heart: Heart, rng: np.random.Generator) -> Source:
     return Source("rearranged", heart.subject, signal, RATE, beats, classes, plan.rhythm)
 
 
+def paroxysm(heart: Heart, rng: np.random.Generator) -> Source:
+    """Return a recording in which fibrillation or flutter takes turns with other rhythms."""
+    atrial = _fibrillation if rng.random() < 0.8 else _flutter
+    other = [_sinus, _sinus, _atrial_ectopy][rng.integers(3)]
+    ventricular_share = rng.choice([0, 0.05, 0.25]) if heart.ventricular else 0
+    signals, beats, classes = [], [], []
+    spans: dict[str, list[list[int]]] = {}
+    start = 0
+    for planner in [atrial, other, atrial, other][rng.integers(2) :][:3]:
+        plan = planner(rng)
+        n_beats = rng.integers(10, 60)
+        plan.intervals = plan.intervals[:n_beats]
+        plan.classes = [
+            "V" if interval < np.median(plan.intervals) and rng.random() < 2 * ventricular_share else name
+            for name, interval in zip(plan.classes[:n_beats], plan.intervals, strict=True)
+        ]
+        signal, own_beats = _lay_down(heart, plan, rng)
+        first = own_beats[0] - int(0.3 * RATE)
+        stop = own_beats[-1] + int(rng.uniform(0.4, 0.8) * RATE)
+        signals.append(signal[:, first:stop])
+        beats.append(own_beats - first + start)
+        classes += plan.classes
+        spans.setdefault(plan.rhythm, []).append([start, start + signals[-1].shape[1]])
+        start += signals[-1].shape[1]
+    return Source(
+        "rearranged",
+        heart.subject,
+        np.hstack(signals),
+        RATE,
+        np.concatenate(beats),
+        np.array(classes),
+        SINUS,
+        {name: np.array(found) for name, found in spans.items()},
+    )
+
+
 def _log_uniform(low: float, high: float, rng: np.random.Generator) -> float:
     return np.exp(rng.uniform(np.log(low), np.log(high)))
 
