@@ -98,7 +98,9 @@ def paroxysm(heart: Heart, rng: np.random.Generator) -> Source:
         n_beats = rng.integers(10, 60)
         plan.intervals = plan.intervals[:n_beats]
         plan.classes = [
-            "V" if interval < np.median(plan.intervals) and rng.random() < 2 * ventricular_share else name
+            "V"
+            if interval < np.median(plan.intervals) and rng.random() < 2 * ventricular_share
+            else name
             for name, interval in zip(plan.classes[:n_beats], plan.intervals, strict=True)
         ]
         signal, own_beats = _lay_down(heart, plan, rng)

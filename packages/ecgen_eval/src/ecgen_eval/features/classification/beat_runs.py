@@ -27,7 +27,7 @@ _LEAST_ATRIAL_BEATS = 12  # or all the beats of a strip, if there are at least `
 _LEAST_STRIP_BEATS = 4
 _SUSTAINED_RR_S = 0.55
 _LEAST_SUSTAINED_BEATS = 8
-_SUDDEN_SHORTENING = 0.7
+_SUDDEN_SHORTENING = 0.8
 _SETTLING_BEATS = 5
 
 

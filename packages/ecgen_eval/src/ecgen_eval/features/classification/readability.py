@@ -58,11 +58,18 @@ def explain_silences(
     is_pause = (
         np.isin(silences, signs_of_life).any(axis=1)
         & (timeline.mean_over(doubt, silences) < _DOUBTFUL_PAUSE_ODDS)
-        & (lengths(silences) <= _LONGEST_PAUSE_S * timeline.fs)
+        & (_lifeless_lengths(silences, signs_of_life, timeline) <= _LONGEST_PAUSE_S * timeline.fs)
     )
     unexplained = silences[~is_pause]
     unexplained[:, 0] += np.isin(unexplained[:, 0], beats)  # the beat before it stands
     return Beatless(union(unreadable, unexplained), fibrillation, silences[is_pause])
+
+
+def _lifeless_lengths(silences: Spans, signs_of_life: np.ndarray, timeline: Timeline) -> np.ndarray:
+    """The samples between the signs of life, or the recording's ends, around each silence."""
+    marks = np.sort(np.append(signs_of_life, timeline.extents))
+    following = np.searchsorted(marks, silences.sum(axis=1) // 2)
+    return marks[following] - marks[following - 1]
 
 
 def _silences(beats: np.ndarray, left_out: Spans, timeline: Timeline) -> Spans:

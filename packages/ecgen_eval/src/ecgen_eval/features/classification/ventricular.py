@@ -20,9 +20,9 @@ from ecgen_eval.features.classification.timeline import (
 )
 
 _SURE_ODDS = 0.85  # a spell needs a stretch of these, and lasts while it keeps to the lesser ones
-_LEAST_ODDS = 0.3
+_LEAST_ODDS = 0.2
 _SHORTEST_SURE_S = 1.5
-_LEAST_FIBRILLATING_ODDS = 0.5
+_LEAST_FIBRILLATING_ODDS = 0.4
 _LONGEST_LULL_S = 1.5
 _SHORTEST_SPELL_S = 2.0
 _CYCLE_LIMITS_S = (0.14, 0.65)
