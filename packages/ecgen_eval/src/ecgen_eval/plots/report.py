@@ -150,8 +150,11 @@ def _strip_picture(strip: Strip) -> _Picture:
     _, height_mm = axes.get_ylim()
     figure.set_size_inches(width_mm / MM_PER_INCH, (height_mm + _TICKS_MM) / MM_PER_INCH)
     ticks_share = _TICKS_MM / (height_mm + _TICKS_MM)
-    axes.set_position((0, ticks_share, 0.985, 1 - ticks_share))
+    axes.set_position((0, ticks_share, 0.975, 1 - ticks_share))
     is_long = strip.leads.shape[1] / strip.fs > _LONGEST_SHORT_STRIP_SECONDS
+    if is_long:  # it will be shrunk to a phone's width
+        for line in axes.lines:
+            line.set_linewidth(1.0)
     return _Picture(strip.title, _png(figure), is_long)
 
 
