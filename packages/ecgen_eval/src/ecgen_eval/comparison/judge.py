@@ -23,6 +23,9 @@ from ecgen_eval.comparison.sets.sketches import SketchIndex
 from ecgen_eval.comparison.verdict import conclude
 from ecgen_eval.data.dataset import ECGDataset
 
+_LEAST_FOR_WAVES = 10
+_LEAST_FOR_DISTANCES = 15  # half of them must give each recording five neighbours
+
 
 @dataclass(frozen=True)
 class Reference:
@@ -88,7 +91,7 @@ class Judge:
         n_usable = len(synthetic.usable)
         # The few that are left of a mostly broken set are no fair sample of it.
         is_mostly_broken = n_usable / len(synthetic) < 0.5 * len(real.usable) / len(real)
-        if is_mostly_broken or min(n_usable, len(real.usable)) < LEAST_RECORDINGS // 2:
+        if is_mostly_broken or min(n_usable, len(real.usable)) < _LEAST_FOR_WAVES:
             self.notes.append(
                 f"Only {n_usable} of {len(synthetic)} recordings in {what}, and {len(real.usable)} "
                 "real ones, can be measured throughout, so their waves were not compared."
@@ -99,8 +102,8 @@ class Judge:
         yield from dynamics(real, synthetic)
         yield from time_scale(real, synthetic)
         yield from distributions(real, synthetic, self.rng)
-        if min(len(real), len(synthetic)) >= LEAST_RECORDINGS * 3 // 4:
-            yield from separability(real, synthetic, self.rng, self.n_jobs)
+        if min(len(real), len(synthetic)) >= _LEAST_FOR_DISTANCES:
+            yield from separability(real, synthetic, self.rng)
             yield from diversity(real, synthetic, self.rng)
 
     def _per_class(

@@ -1,9 +1,9 @@
 """The statistical tests and intervals that the checks share."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import special, stats
 
 Z_95 = 1.96
@@ -77,7 +77,7 @@ def auc_columns(synthetic: Auc, real: Auc) -> dict[str, float]:
     return dict(zip(names, (*synthetic.interval, *real.interval), strict=True))
 
 
-def holm(p: Sequence[float]) -> np.ndarray:
+def holm(p: ArrayLike) -> np.ndarray:
     """Return p values corrected for their number by Holm's method; NaN is no test."""
     values = np.array(p, dtype=np.float64)
     n_tests = np.isfinite(values).sum()

@@ -64,71 +64,71 @@ def _span(first: Topic, last: Topic) -> set[Topic]:
     return {topic for topic in Topic if first.value <= topic.value <= last.value}
 
 
-# These scores take in the whole recording, so any fault that has a name moves them.
-_OVERALL = _span(Topic.OUTLYING, Topic.MMD)
-_WAVEFORM = {Topic.MEDIAN_BEAT, Topic.SPECTRUM} | _OVERALL
+_OVERALL_SCORES = _span(Topic.OUTLYING, Topic.MMD)
+_WAVEFORM = {Topic.MEDIAN_BEAT, Topic.SPECTRUM}
 _AMPLITUDES = _span(Topic.QRS_AXIS, Topic.P_AXIS) | _WAVEFORM
-_BEAT_TO_BEAT = _span(Topic.DRIFT, Topic.INTERVAL_VARIATION)
 _P_WAVE = {Topic.PR, Topic.P_DURATION, Topic.P_AMPLITUDE, Topic.P_AXIS}
-_FEATURES = _span(Topic.NARROW, Topic.MMD)
-_ALL_MEASURED = {Topic.BLUR, Topic.DEAD_LEAD} | _span(Topic.NOISE, Topic.MMD)
+_BEAT_FORM = {Topic.ECTOPY, Topic.SHAPE_VARIATION, Topic.INTERVAL_VARIATION}
 _BEAT_TIMING = _span(Topic.RR_VARIATION, Topic.INTERVAL_VARIATION) | {Topic.RR_SPREAD}
+_WITHIN_RECORDING = _span(Topic.CHANGE_OF_HEART, Topic.INTERVAL_VARIATION)
+_MISREAD = {Topic.NO_P, Topic.IMPLAUSIBLE}
+_ALL_MEASURED = {Topic.BLUR, Topic.DEAD_LEAD} | _span(Topic.NOISE, Topic.SPECTRUM)
+_SIZES = {Topic.UNIT, Topic.GAIN, Topic.LIMB_LAWS, Topic.NARROW, Topic.LABELS} | _AMPLITUDES
+_SURVIVES_BLUR = {Topic.HEART_RATE, Topic.LABELS, Topic.REPEATS, Topic.CHANGE_OF_HEART}
+# A few hearts, however often repeated, are too small a sample for any test but these.
+_SURVIVES_COLLAPSE = {Topic.UNIT, Topic.UNMEASURABLE, Topic.STOPS_BEATING, Topic.LIMB_LAWS}
 
-# A fault that is corrected before the other checks, or whose recordings are left out of them,
-# needs no entry: what those checks still find is a fault of its own.
-CONSEQUENCES: dict[Topic, set[Topic]] = {
-    # A few hearts, however often repeated, are too small a sample for any other test.
-    Topic.COLLAPSE: set(Topic)
-    - {Topic.UNIT, Topic.UNMEASURABLE, Topic.STOPS_BEATING, Topic.LIMB_LAWS},
-    Topic.NORMALISED: {Topic.UNIT, Topic.GAIN, Topic.LIMB_LAWS, Topic.NARROW, Topic.LABELS}
-    | _AMPLITUDES,
-    Topic.OUT_OF_STEP: _span(Topic.STOPS_BEATING, Topic.MMD),
-    Topic.STOPS_BEATING: {Topic.UNMEASURABLE, Topic.NO_P, Topic.IMPLAUSIBLE, Topic.RHYTHM}
-    | _OVERALL,
-    Topic.UNMEASURABLE: {Topic.NO_P, Topic.IMPLAUSIBLE, Topic.NOT_ONE_HEART} | _OVERALL,
-    Topic.DEAD_LEAD: {Topic.LIMB_LAWS, Topic.NOT_ONE_HEART, Topic.NOISE, Topic.GAIN} | _AMPLITUDES,
-    Topic.LIMB_LAWS: {Topic.NOT_ONE_HEART} | _AMPLITUDES,
-    Topic.NOT_ONE_HEART: _OVERALL,
+_CONSEQUENCES: dict[Topic, set[Topic]] = {
+    Topic.COLLAPSE: set(Topic) - _SURVIVES_COLLAPSE,
+    Topic.NORMALISED: _SIZES,
+    Topic.OUT_OF_STEP: _span(Topic.STOPS_BEATING, Topic.SPECTRUM),
+    Topic.STOPS_BEATING: {Topic.UNMEASURABLE, Topic.RHYTHM} | _MISREAD,
+    Topic.UNMEASURABLE: {Topic.NOT_ONE_HEART} | _MISREAD,
     Topic.TIME_SCALE: _ALL_MEASURED,
-    Topic.BLUR: _ALL_MEASURED
-    - {Topic.HEART_RATE, Topic.LABELS, Topic.REPEATS, Topic.CHANGE_OF_HEART},
-    Topic.NOISE: _span(Topic.CHANGE_OF_HEART, Topic.INTERVAL_VARIATION) | _P_WAVE | _AMPLITUDES,
-    Topic.GAIN: _OVERALL,
-    Topic.CHANGE_OF_HEART: {Topic.NO_P, Topic.IMPLAUSIBLE} | _BEAT_TO_BEAT | _FEATURES,
+    Topic.BLUR: _ALL_MEASURED - _SURVIVES_BLUR,
+    Topic.DEAD_LEAD: _span(Topic.LIMB_LAWS, Topic.GAIN) | _AMPLITUDES,
+    Topic.LIMB_LAWS: {Topic.NOT_ONE_HEART} | _AMPLITUDES,
+    Topic.NOISE: _WITHIN_RECORDING | _P_WAVE | _AMPLITUDES,
+    Topic.CHANGE_OF_HEART: _WITHIN_RECORDING | _span(Topic.REPEATS, Topic.SPECTRUM),
     Topic.NO_P: {Topic.RHYTHM, Topic.ECTOPY, Topic.INTERVAL_VARIATION} | _P_WAVE | _WAVEFORM,
-    Topic.IMPLAUSIBLE: _OVERALL,
-    Topic.DRIFT: {Topic.SIZE_VARIATION, Topic.SHAPE_VARIATION} | _OVERALL,
-    Topic.SIZE_VARIATION: {
-        Topic.ECTOPY,
-        Topic.SHAPE_VARIATION,
-        Topic.INTERVAL_VARIATION,
-        Topic.WANDER,
-    }
-    | _WAVEFORM,
-    Topic.RHYTHM: _BEAT_TIMING | _OVERALL,
-    Topic.ECTOPY: _BEAT_TIMING | _OVERALL,
-    Topic.SHAPE_VARIATION: {Topic.INTERVAL_VARIATION} | _OVERALL,
-    Topic.RR_VARIATION: _BEAT_TIMING | _OVERALL,
-    Topic.REPEATS: {Topic.NARROW} | _OVERALL,
-    Topic.NARROW: _OVERALL,
-    Topic.HEART_RATE: {Topic.RR_SPREAD, Topic.QT} | _WAVEFORM,
-    Topic.RR_SPREAD: _OVERALL,
-    Topic.QRS_DURATION: _WAVEFORM,
-    Topic.PR: {Topic.P_DURATION} | _WAVEFORM,
-    Topic.P_DURATION: _WAVEFORM,
-    Topic.QT: {Topic.QTC, Topic.ST_LEVEL} | _WAVEFORM,
-    Topic.QTC: {Topic.ST_LEVEL} | _WAVEFORM,
-    Topic.QRS_AXIS: {Topic.QRS_AMPLITUDE} | _WAVEFORM,
-    Topic.QRS_AMPLITUDE: _WAVEFORM,
-    Topic.T_AMPLITUDE: {Topic.T_AXIS, Topic.ST_LEVEL} | _WAVEFORM,
-    Topic.T_AXIS: _WAVEFORM,
-    Topic.ST_LEVEL: _WAVEFORM,
-    Topic.P_AMPLITUDE: {Topic.P_AXIS} | _WAVEFORM,
-    Topic.P_AXIS: _WAVEFORM,
-    Topic.WANDER: _OVERALL,
-    Topic.MEDIAN_BEAT: _WAVEFORM,
-    Topic.SPECTRUM: _OVERALL,
-    Topic.OUTLYING: _OVERALL,
-    Topic.COVERAGE: _OVERALL,
-    Topic.CLASSIFIER: _OVERALL,
+    Topic.DRIFT: {Topic.SIZE_VARIATION, Topic.SHAPE_VARIATION},
+    Topic.SIZE_VARIATION: {Topic.WANDER} | _BEAT_FORM | _WAVEFORM,
+    Topic.RHYTHM: _BEAT_TIMING,
+    Topic.ECTOPY: _BEAT_TIMING,
+    Topic.SHAPE_VARIATION: {Topic.INTERVAL_VARIATION},
+    Topic.RR_VARIATION: _BEAT_TIMING,
+    Topic.REPEATS: {Topic.NARROW},
+    Topic.HEART_RATE: {Topic.RR_SPREAD, Topic.QT},
+    Topic.PR: {Topic.P_DURATION},
+    Topic.QT: {Topic.QTC, Topic.ST_LEVEL},
+    Topic.QTC: {Topic.ST_LEVEL},
+    Topic.QRS_AXIS: {Topic.QRS_AMPLITUDE},
+    Topic.T_AMPLITUDE: {Topic.T_AXIS, Topic.ST_LEVEL},
+    Topic.P_AMPLITUDE: {Topic.P_AXIS},
 }
+_SHAPES_THE_BEAT = (_span(Topic.HEART_RATE, Topic.P_AXIS) - {Topic.RR_SPREAD}) | {Topic.MEDIAN_BEAT}
+# These are corrected before the other checks, or do not show in the signals as a whole.
+_MOVES_NO_OVERALL_SCORE = {
+    Topic.SAMPLE_SIZE,
+    Topic.COPIES,
+    Topic.UNIT,
+    Topic.LEAD_ORDER,
+    Topic.POLARITY,
+    Topic.RR_ORDER,
+    Topic.INTERVAL_VARIATION,
+    Topic.LABELS,
+}
+
+
+def consequences(cause: Topic) -> set[Topic]:
+    """Return the topics that a fault is expected to set off too.
+
+    >>> Topic.QT in consequences(Topic.HEART_RATE), Topic.QTC in consequences(Topic.HEART_RATE)
+    (True, False)
+    """
+    following = set(_CONSEQUENCES.get(cause, ()))
+    if cause in _SHAPES_THE_BEAT:
+        following |= _WAVEFORM
+    if cause not in _MOVES_NO_OVERALL_SCORE:
+        following |= _OVERALL_SCORES
+    return following

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ecgen_eval.comparison.evidence import ALPHA, Evidence, Finding
 from ecgen_eval.comparison.statistics import holm
-from ecgen_eval.comparison.topics import CONSEQUENCES, Topic
+from ecgen_eval.comparison.topics import Topic, consequences
 
+_SHARE_FOR_LABELS = 0.4  # of the chance of a false alarm
 _TABLES = ("scores", "features", "giveaways", "copies")
 _TABLES_OF_TESTS = ("scores", "features")
 # Each of their tests is about a different thing, so one does not speak for another.
@@ -18,7 +20,7 @@ _TOPICS_OF_SEVERAL_FINDINGS = (Topic.ECTOPY, Topic.RHYTHM)
 
 def conclude(evidence: Sequence[Evidence]) -> tuple[list[Finding], dict[str, pd.DataFrame]]:
     """Correct all the tests together, and return the findings and the tables."""
-    corrected = holm([one.p for one in evidence])
+    corrected = _corrected_p(evidence)
     standing = [
         k for k, one in enumerate(evidence) if one.certain or (one.matters and corrected[k] < ALPHA)
     ]
@@ -38,6 +40,18 @@ def conclude(evidence: Sequence[Evidence]) -> tuple[list[Finding], dict[str, pd.
         if k == cause
     ]
     return findings, {name: pd.DataFrame(table) for name, table in rows.items()}
+
+
+def _corrected_p(evidence: Sequence[Evidence]) -> np.ndarray:
+    """The few tests of labels get their own share, or the many of features would drown them."""
+    p = np.array([one.p for one in evidence])
+    is_of_labels = np.array([one.topic is Topic.LABELS for one in evidence], bool)
+    if not is_of_labels.any():
+        return holm(p)
+    corrected = np.empty(len(p))
+    corrected[is_of_labels] = holm(p[is_of_labels]) / _SHARE_FOR_LABELS
+    corrected[~is_of_labels] = holm(p[~is_of_labels]) / (1 - _SHARE_FOR_LABELS)
+    return np.minimum(corrected, 1)
 
 
 def _causes(evidence: Sequence[Evidence], standing: Sequence[int]) -> dict[int, int]:
@@ -67,11 +81,11 @@ def _explains(cause: Evidence, other: Evidence) -> bool:
         return is_same_test or cause.topic not in _TOPICS_OF_SEVERAL_FINDINGS
     if cause.topic in (Topic.NARROW, Topic.REPEATS) and other.is_narrower:
         return True
-    return other.topic in CONSEQUENCES.get(cause.topic, ())
+    return other.topic in consequences(cause.topic)
 
 
-def _finding(cause: Evidence, consequences: Sequence[Evidence]) -> Finding:
+def _finding(cause: Evidence, held_back: Sequence[Evidence]) -> Finding:
     finding = cause.finding
-    explains = tuple(dict.fromkeys(one.row["measure"] for one in consequences))
+    explains = tuple(dict.fromkeys(one.row["measure"] for one in held_back))
     message = f"In class {finding.label}: {finding.message}" if finding.label else finding.message
     return replace(finding, message=message, explains=explains)

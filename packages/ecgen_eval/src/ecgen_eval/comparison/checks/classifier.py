@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from biocore.parallel import thread_map
 from ecgen_eval.comparison.evidence import Evidence, Example, Finding, score
 from ecgen_eval.comparison.sets.measured_set import MeasuredSet, comparable_values, filled
 from ecgen_eval.comparison.statistics import Auc, auc, auc_columns
@@ -30,7 +29,7 @@ class _Verdict(NamedTuple):
 
 
 def separability(
-    real: MeasuredSet, synthetic: MeasuredSet, rng: np.random.Generator, n_jobs: int | None
+    real: MeasuredSet, synthetic: MeasuredSet, rng: np.random.Generator
 ) -> Iterator[Evidence]:
     """Train a forest on the measures, blurred to hide differences under their margins."""
     real_values, synthetic_values = comparable_values([real, synthetic])
@@ -44,8 +43,8 @@ def separability(
     synthetic_rows = rng.permutation(len(synthetic))[:n]
     half, other_half = np.split(blurred(real_values[real_rows]), 2)
     seed = int(rng.integers(1 << 30))
-    verdict = _separate(half, blurred(synthetic_values[synthetic_rows]), seed, n_jobs)
-    by_chance = _separate(half, other_half, seed, n_jobs).auc
+    verdict = _separate(half, blurred(synthetic_values[synthetic_rows]), seed)
+    by_chance = _separate(half, other_half, seed).auc
 
     ranked = np.argsort(-verdict.importance)[:_GIVEAWAYS]
     names = [real.measures[column].name for column in ranked]
@@ -78,7 +77,7 @@ def separability(
         yield Evidence(finding, {"measure": name, "importance": importance}, table="giveaways")
 
 
-def _separate(first: np.ndarray, second: np.ndarray, seed: int, n_jobs: int | None) -> _Verdict:
+def _separate(first: np.ndarray, second: np.ndarray, seed: int) -> _Verdict:
     """Each row is rated by a forest that was grown without it."""
     from sklearn.ensemble import RandomForestClassifier
 
@@ -86,15 +85,14 @@ def _separate(first: np.ndarray, second: np.ndarray, seed: int, n_jobs: int | No
     is_second = np.repeat([False, True], len(first))
     folds = np.tile(np.arange(len(first)) % _FOLDS, 2)  # the rows are already in random order
     chances = np.empty(len(rows))
-
-    def rate(fold: int) -> np.ndarray:
+    importance = np.zeros(rows.shape[1])
+    # Not in threads: scikit-learn swaps the process's warning filters while it fits.
+    for fold in range(_FOLDS):
         forest = RandomForestClassifier(
             _TREES, min_samples_leaf=3, max_depth=10, random_state=seed + fold
         )
         forest.fit(rows[folds != fold], is_second[folds != fold])
         _, chances[folds == fold] = forest.predict_proba(rows[folds == fold]).T
-        return forest.feature_importances_
-
-    importance = np.mean(list(thread_map(rate, range(_FOLDS), n_jobs)), axis=0)
+        importance += forest.feature_importances_ / _FOLDS
     area = auc(chances, is_second)
     return _Verdict(Auc(area.value, area.error * _WIDENING), importance, chances)

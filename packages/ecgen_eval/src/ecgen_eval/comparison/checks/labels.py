@@ -130,7 +130,10 @@ def _common_enough(classes: pd.DataFrame | None) -> set[str]:
 
 def _labelled(sets: list[MeasuredSet], names: list[str]) -> list[_Labelled]:
     """Disease lies on either side of the normal, so each measure also enters without its sign."""
-    per_set = comparable_values(sets)
+    per_set = [
+        np.hstack([values, _rhythm_inputs(measured.table)])
+        for measured, values in zip(sets, comparable_values(sets), strict=True)
+    ]
     reference = filled(per_set[0], per_set[0])
     inputs = []
     for values in per_set:
@@ -145,6 +148,13 @@ def _labelled(sets: list[MeasuredSet], names: list[str]) -> list[_Labelled]:
         )
         for measured, rows in zip(sets, inputs, strict=True)
     ]
+
+
+def _rhythm_inputs(table: pd.DataFrame) -> np.ndarray:
+    """Classes such as fibrillation or ectopy hardly show in a median beat."""
+    flags = table[["no_p_waves", "has_s_beats", "has_v_beats"]]
+    rhythms = [table.rhythm == name for name in ("sinus", "atrial_fibrillation", "paced")]
+    return np.column_stack([flags, *rhythms, np.log1p(table.rr_variation)]).astype(float)
 
 
 def _rate_by_real(

@@ -33,6 +33,9 @@ def pair_up(reference: ECGDataset, candidate: ECGDataset) -> Pairs:
     own_lengths = reference.lengths[positions]
     partner_lengths = np.ceil(candidate.lengths[partners] * reference.fs / candidate.fs - 1e-9)
     lengths = np.minimum(own_lengths, partner_lengths).astype(int)
+    if not lengths.all():
+        name = reference.record_name(positions[lengths.argmin()])
+        raise InputError(f"recording {name} or its partner has no samples")
     n_uneven = np.count_nonzero(np.abs(own_lengths - partner_lengths) > 0.01 * reference.fs)
     if n_uneven:
         notes.append(f"{n_uneven} pairs differ in length; what both have from the start was used.")
