@@ -24,7 +24,7 @@ def conducted_sizes(dataset: ECGDataset) -> np.ndarray:
 
 
 def fit(sizes: np.ndarray) -> np.ndarray:
-    """Return weights that score each strip above its mirror images, also without P or chest leads."""
+    """Return weights that put each strip above its mirror images, even with no P or chest leads."""
     without_p = sizes * np.array([np.nan, 1, 1])[:, None]
     without_chest = np.where(np.arange(sizes.shape[2]) < N_LIMB_LEADS, sizes, np.nan)
     features = swap_features(np.concatenate([sizes, without_p, without_chest]), STANDARD_LEADS)

@@ -1,26 +1,39 @@
-"""The training loop. Part-way through, the network labels the unlabelled records and goes on to learn from them too."""
+"""The training loop.
+
+Part-way through, the network labels the unlabelled records, and goes on to learn from them too.
+"""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from augment import LENGTH, Example, make_example
 from corpus import RATE, Record, with_marks
+from examples import Example, make_example
 from muon import Muon
-from network import SUBSAMPLES, TRACKS, Delineator, pool, to_onnx
+from network import Delineator, in_time_order, pool, to_onnx
 from noise_bank import NoiseBank
+from spoiling import LENGTH
 from torch.nn import functional
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from ecgen_eval.features.blocks import Block
 from ecgen_eval.features.delineator.inference import find_beats
 from ecgen_eval.features.runtime import open_network
-from ecgen_eval.features.supplied.marks import ABSENT, match
+from ecgen_eval.features.supplied.marks import ABSENT, P_BOUNDS, P_ONSET, PEAK, as_marks, match
+
+
+class Share(NamedTuple):
+    """Part of a batch: so many examples, with one of these lead counts, from weighted data sets."""
+
+    n_examples: int
+    lead_counts: tuple[int, ...]
+    weights: dict[str, int]
+
 
 # Every batch mixes lead counts, so that batch normalisation sees the same mixture each time.
-# Each entry: examples, the lead counts to draw from, and the weight of each data set.
 BATCH = (
-    (
+    Share(
         15,
         (1,),
         {
@@ -33,9 +46,11 @@ BATCH = (
             "cinc2017": 11,
         },
     ),
-    (7, (2,), {"ludb": 10, "qtdb": 50, "mitdb": 26, "simulated": 7, "ptbxl": 4, "cinc2011": 3}),
-    (1, (3, 4, 6, 8), {"ludb": 55, "simulated": 25, "ptbxl": 10, "cinc2011": 10}),
-    (5, (12,), {"ludb": 76, "simulated": 16, "ptbxl": 7, "cinc2011": 4}),
+    Share(
+        7, (2,), {"ludb": 10, "qtdb": 50, "mitdb": 26, "simulated": 7, "ptbxl": 4, "cinc2011": 3}
+    ),
+    Share(1, (3, 4, 6, 8), {"ludb": 55, "simulated": 25, "ptbxl": 10, "cinc2011": 10}),
+    Share(5, (12,), {"ludb": 76, "simulated": 16, "ptbxl": 7, "cinc2011": 4}),
 )
 MODEL_LABELLED = ("ptbxl", "cinc2011", "cinc2017")
 ALL_LEADS_READABLE = ("ludb", "ptbxl", "simulated")
@@ -55,7 +70,7 @@ def fit(corpus: dict[str, list[Record]], noise: NoiseBank, steps: int, seed: int
     optimisers = _optimisers(model)
     active = {name: records for name, records in corpus.items() if name not in MODEL_LABELLED}
     without_p = [
-        record for record in corpus["ludb"] if not np.isfinite(record.marks[:, :, 1]).any()
+        record for record in corpus["ludb"] if not np.isfinite(record.marks[:, :, P_ONSET]).any()
     ]
     active["ludb"] = corpus["ludb"] + without_p  # rare rhythms count double
     for step in range(steps):
@@ -65,10 +80,10 @@ def fit(corpus: dict[str, list[Record]], noise: NoiseBank, steps: int, seed: int
         model.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0, foreach=True)
+        warm_up = (step + 1) / 200
+        cool_down = 1.5 * (1 - step / steps)
         for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(
-                (step + 1) / 200, 1.5 * (1 - step / steps), 1
-            )
+            optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(warm_up, cool_down, 1)
             optimiser.step()
         if step % 4 == 3:
             average.update_parameters(model)
@@ -78,7 +93,7 @@ def fit(corpus: dict[str, list[Record]], noise: NoiseBank, steps: int, seed: int
 
 
 def _optimisers(model: Delineator) -> list[torch.optim.Optimizer]:
-    """Muon for the hidden convolutions; AdamW for the first and last ones, the gains and the biases."""
+    """Muon for the hidden convolutions; AdamW for the outer ones, the gains and the biases."""
     hidden = [
         p
         for p in model.parameters()
@@ -94,7 +109,7 @@ def _optimisers(model: Delineator) -> list[torch.optim.Optimizer]:
 def _settled(
     model: Delineator, corpus: dict[str, list[Record]], noise: NoiseBank, rng: np.random.Generator
 ) -> bytes:
-    """Export with batch statistics measured afresh: those of training fit neither averaged weights nor no dropout."""
+    """Export with fresh batch statistics: training's are of other weights, with dropout."""
     model.eval()
     for layer in model.modules():
         if isinstance(layer, torch.nn.BatchNorm2d):
@@ -110,89 +125,77 @@ def _draw_batch(
     corpus: dict[str, list[Record]], noise: NoiseBank, rng: np.random.Generator
 ) -> list[list[Example]]:
     batch = []
-    for count, lead_counts, weights in BATCH:
+    for n_examples, lead_counts, weights in BATCH:
         shares = np.array([weight * (name in corpus) for name, weight in weights.items()])
-        n_leads, names = (
-            rng.choice(lead_counts),
-            rng.choice(list(weights), count, p=shares / shares.sum()),
-        )
+        n_leads = rng.choice(lead_counts)
+        names = rng.choice(list(weights), n_examples, p=shares / shares.sum())
         records = [corpus[name][rng.integers(len(corpus[name]))] for name in names]
-        batch.append(
-            [
-                make_example(
-                    record,
-                    n_leads,
-                    noise,
-                    rng,
-                    clean=name in ALL_LEADS_READABLE,
-                    finely_marked=name in FINELY_MARKED,
-                )
-                for name, record in zip(names, records, strict=True)
-            ]
-        )
+        examples = []
+        for name, record in zip(names, records, strict=True):
+            quality = {"clean": name in ALL_LEADS_READABLE, "finely_marked": name in FINELY_MARKED}
+            examples.append(make_example(record, n_leads, noise, rng, **quality))
+        batch.append(examples)
     return batch
 
 
 def _loss(model: Delineator, batch: list[list[Example]]) -> torch.Tensor:
+    """All leads go through the stem together, and are then pooled within each example."""
     examples = [example for group in batch for example in group]
-    leads, tracks, gates = (
-        torch.from_numpy(np.concatenate(part)) for part in zip(*examples, strict=True)
-    )
-    sizes = [len(group) * len(group[0].leads) for group in batch]
-    weighted, weight, gate_logits = model.weigh(leads.view(-1, 1, 1, LENGTH))
-    pooled = [
-        pool(*(part.squeeze(2).unflatten(0, (len(group), -1)).transpose(1, 2) for part in parts))
-        for group, *parts in zip(batch, weighted.split(sizes), weight.split(sizes), strict=True)
-    ]
-    logits = model.trunk(torch.cat(pooled).contiguous(memory_format=torch.channels_last))
-    logits = logits.reshape(len(examples), TRACKS, SUBSAMPLES, -1).transpose(2, 3).flatten(2)
+    leads = torch.from_numpy(np.concatenate([example.leads for example in examples]))
+    tracks = torch.from_numpy(np.stack([example.tracks for example in examples]))
+    gates = torch.from_numpy(np.concatenate([example.gates for example in examples]))
+    features, weights, gate_logits = model.weigh(leads.view(-1, 1, 1, LENGTH))
+    rows_by_group = [len(group) * len(group[0].leads) for group in batch]
+    pooled = []
+    for group, own_features, own_weights in zip(
+        batch, features.split(rows_by_group), weights.split(rows_by_group), strict=True
+    ):
+        pooled.append(pool(_by_example(own_features, group), _by_example(own_weights, group)))
+    trunk_input = torch.cat(pooled).contiguous(memory_format=torch.channels_last)
+    logits = in_time_order(model.trunk(trunk_input))
     # The median of twelve leads' marks is far less noisy than one lead's, so it counts for more.
-    trust = torch.tensor([2.0 if len(example.leads) == 12 else 1.0 for example in examples])[
-        :, None, None
-    ]
-    track_loss = (_known_loss(logits, tracks.view_as(logits)) * TRACK_WEIGHTS * trust).mean()
-    return 4 * track_loss + 0.05 * _known_loss(gate_logits.view_as(gates), gates).mean()
+    trust = torch.tensor([2.0 if len(example.leads) == 12 else 1.0 for example in examples])
+    track_loss = (_known_loss(logits, tracks) * TRACK_WEIGHTS * trust[:, None, None]).mean()
+    gate_loss = _known_loss(gate_logits.view_as(gates), gates).mean()
+    return 4 * track_loss + 0.05 * gate_loss
+
+
+def _by_example(rows: torch.Tensor, group: list[Example]) -> torch.Tensor:
+    """Turn (examples x leads, channels, 1, time) into (examples, channels, leads, time)."""
+    return rows.squeeze(2).unflatten(0, (len(group), -1)).transpose(1, 2)
 
 
 def _known_loss(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
-    known = ~targets.isnan()
-    return (
-        functional.binary_cross_entropy_with_logits(logits, targets.nan_to_num(), reduction="none")
-        * known
-    )
+    known = targets.nan_to_num()
+    losses = functional.binary_cross_entropy_with_logits(logits, known, reduction="none")
+    return losses * ~targets.isnan()
 
 
 def _self_labelled(corpus: dict[str, list[Record]], model: bytes) -> dict[str, list[Record]]:
-    """Label each unlabelled record from all its leads, and aim MIT-BIH's cuts at the model's mistakes."""
+    """Label each unlabelled record from all its leads, and aim MIT-BIH's cuts at the mistakes."""
     network = open_network(model)
 
-    def marks_of(signal: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        beats = find_beats(network, Block(signal[None], RATE))
-        return np.vstack([beats.rpeaks, beats.points[[0, 2, 3, 4, 5, 7]]]).T, beats.unbroken
-
     def label(record: Record) -> Record:
-        marks, unbroken = marks_of(record.signal)
-        if record.fibrillating or (len(record.signal) > 1 and np.isnan(marks[:, 1]).all()):
-            marks[:, 1:3] = ABSENT
-        return replace(
-            with_marks(record.signal, marks[None], unbroken), fibrillating=record.fibrillating
-        )
+        beats = find_beats(network, Block(record.signal[None], RATE))
+        marks = as_marks(beats)
+        no_lead_shows_p = len(record.signal) > 1 and np.isnan(marks[:, P_ONSET]).all()
+        if record.fibrillating or no_lead_shows_p:
+            marks[:, P_BOUNDS] = ABSENT
+        labelled = with_marks(record.signal, marks[None], beats.unbroken)
+        return replace(labelled, fibrillating=record.fibrillating)
 
     def refocus(record: Record) -> Record:
-        found, marked = marks_of(record.signal[:1])[0][:, 0], record.marks[0, :, 0]
-        pairs = match(found, marked, 0.1 * RATE)
-        wrong = np.concatenate([marked[pairs < 0], np.delete(found, pairs[pairs >= 0])])
-        return replace(
-            record, focus=np.concatenate([record.focus, np.repeat(wrong, 30)[: len(record.focus)]])
-        )
+        found = find_beats(network, Block(record.signal[None, :1], RATE)).rpeaks
+        marked = record.marks[0, :, PEAK]
+        partners = match(found, marked, 0.1 * RATE)
+        mistakes = np.concatenate([marked[partners < 0], np.delete(found, partners[partners >= 0])])
+        extra_focus = np.repeat(mistakes, 30)[: len(record.focus)]
+        return replace(record, focus=np.concatenate([record.focus, extra_focus]))
 
-    labelled = {
-        name: [r for r in map(label, corpus[name]) if len(r.focus) >= 5] for name in MODEL_LABELLED
-    }
-    for records in labelled.values():
-        records += 2 * [
-            record for record in records if record.fibrillating
-        ]  # few other records show it
-    return {name: records for name, records in labelled.items() if records} | {
-        "mitdb": [*map(refocus, corpus["mitdb"])]
-    }
+    updated = {"mitdb": [refocus(record) for record in corpus["mitdb"]]}
+    for name in MODEL_LABELLED:
+        records = [record for record in map(label, corpus[name]) if len(record.focus) >= 5]
+        fibrillating = [record for record in records if record.fibrillating]
+        if records:
+            updated[name] = records + 2 * fibrillating  # few other records show it
+    return updated

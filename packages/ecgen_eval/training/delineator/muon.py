@@ -1,4 +1,7 @@
-"""The Muon optimiser (Jordan et al. 2024). PyTorch's takes no convolutions and needs a processor with bfloat16."""
+"""The Muon optimiser (Jordan et al. 2024).
+
+PyTorch's takes no convolutions, and needs a processor with bfloat16.
+"""
 
 from collections.abc import Iterable
 
@@ -10,7 +13,7 @@ _POLYNOMIAL = (3.4445, -4.775, 2.0315)  # five rounds of it move every singular 
 
 
 class Muon(torch.optim.Optimizer):
-    """Steps along the orthogonalised momentum, scaled so that AdamW's learning rate and decay carry over."""
+    """Steps along the orthogonalised momentum, scaled so that AdamW's settings carry over."""
 
     def __init__(self, weights: Iterable[Tensor], lr: float, weight_decay: float) -> None:
         super().__init__(weights, {"lr": lr, "weight_decay": weight_decay})
@@ -37,7 +40,6 @@ def _orthogonalised(matrix: Tensor) -> Tensor:
     matrix = matrix / (matrix.norm() + 1e-12)
     for _ in range(5):
         gram = matrix @ matrix.T
-        matrix = torch.addmm(
-            matrix, torch.addmm(gram, gram, gram, beta=cubic, alpha=quintic), matrix, beta=linear
-        )
+        higher_terms = torch.addmm(gram, gram, gram, beta=cubic, alpha=quintic)
+        matrix = torch.addmm(matrix, higher_terms, matrix, beta=linear)
     return matrix

@@ -1,4 +1,4 @@
-"""The delineator: a stem shared by all leads, a gated pool over leads, and a U-Net that runs once."""
+"""The delineator: a stem shared by all leads, a gated pool over them, and one U-Net."""
 
 import io
 import warnings
@@ -11,7 +11,8 @@ from torch.nn import functional
 STEM = 16
 DROPOUT = 0.08  # of whole channels: 200 annotated hearts are easily learnt by heart
 WIDTHS = (32, 48, 64, 64, 64)  # multiples of 16 fill ONNX Runtime's vector blocks
-TRACKS, SUBSAMPLES = 4, 4  # P, QRS, T and "readable", each at four times the trunk's 62.5 Hz
+TRACKS = 4  # P, QRS, T and "readable"
+SUBSAMPLES = 4  # each track has four times the trunk's 62.5 Hz
 
 
 def convolution(
@@ -37,12 +38,15 @@ def pool(weighted: Tensor, weight: Tensor) -> Tensor:
 
 
 class Delineator(nn.Module):
-    """Maps conditioned leads (N, 1, L, T) at 125 Hz to logits: tracks (N, 16, 1, T/2) and leads (N, 1, L, T/16)."""
+    """Maps conditioned leads (N, 1, L, T) at 125 Hz to logits.
+
+    Those of the tracks are (N, 16, 1, T/2), and those of the leads (N, 1, L, T/16).
+    """
 
     def __init__(self) -> None:
         super().__init__()
         # |filter(x)| with no bias makes the result exactly independent of each lead's polarity.
-        # A leaky ReLU of slope -1 is that absolute value in a form which fuses into the convolution.
+        # A leaky ReLU of slope -1 is that absolute value, and fuses into the convolution.
         filters = nn.Conv2d(1, 2 * STEM, (1, 14), (1, 2), (0, 6), bias=False)
         self.stem = nn.Sequential(filters, nn.LeakyReLU(-1.0), convolution(2 * STEM, STEM, 3))
         self.gate = nn.Sequential(
@@ -110,19 +114,25 @@ def in_time_order(tracks: Tensor) -> Tensor:
 
 def to_onnx(model: Delineator) -> bytes:
     """Serialise the network for any number of recordings, leads and samples."""
-    file = io.BytesIO()
     axes = {
         "leads": {0: "n", 2: "l", 3: "t"},
         "tracks": {0: "n", 2: "track_samples"},
         "gates": {0: "n", 2: "l", 3: "steps"},
     }
+    return export(Chances(model), 2, axes)
+
+
+def export(model: nn.Module, n_leads: int, axes: dict[str, dict[int, str]]) -> bytes:
+    """Return a network as ONNX. `axes` names its input, then its outputs, with their free axes."""
+    file = io.BytesIO()
+    input_name, *output_names = axes
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
-            Chances(model).eval(),
-            (torch.zeros(1, 1, 2, 256),),
+            model.eval(),
+            (torch.zeros(1, 1, n_leads, 256),),
             file,
-            input_names=["leads"],
-            output_names=["tracks", "gates"],
+            input_names=[input_name],
+            output_names=output_names,
             dynamic_axes=axes,
             opset_version=17,
             dynamo=False,

@@ -55,7 +55,7 @@ def test_every_backend_works_with_every_group(ecg, twelve, backend, group):
         summary.loc[0, extractor.columns].astype(float), list(alone.values())
     )
     assert summary.loc[1:, extractor.columns].isna().all(axis=None)
-    assert ((summary.reason != "") == summary.isna().any(axis=1)).all()
+    assert ((summary.reason != "") == summary[extractor.columns].isna().any(axis=1)).all()
     assert len(beats) == 12 * len(rpeaks)
 
 

@@ -1,4 +1,9 @@
-"""From ECGs to beats (`backends`), from beats to features (`groups`), and both at once (`extractor`)."""
+"""From ECGs to tables of features.
+
+`backends` find beats and waves, by default with the learned `delineator`. The `engine` runs one of
+them block by block, within what the user `supplied`, and adds `classification` and amplitudes.
+`groups` turn that measurement into columns, and the `extractor` into tables.
+"""
 
 import lazy_loader
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -92,12 +93,12 @@ class Beats:
             paced=np.concatenate([part.paced for part in parts]),
         )
 
-    @property
+    @cached_property
     def counts(self) -> np.ndarray:
         """Beats per recording, (N,)."""
         return self.offsets[1:] - self.offsets[:-1]
 
-    @property
+    @cached_property
     def record(self) -> np.ndarray:
         """Each beat's recording, (B,)."""
         return np.arange(len(self.offsets) - 1).repeat(self.counts)

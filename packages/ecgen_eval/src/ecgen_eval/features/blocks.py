@@ -46,6 +46,11 @@ class Block:
         """The signal as the networks read it: (N, leads, time) at `RATE`, with gaps bridged."""
         return band_limit(self.signal, self.fs)
 
+    def samples_at(self, positions: np.ndarray) -> np.ndarray:
+        """Return the samples of `signal` that are nearest to positions in `leads`."""
+        samples = np.rint(positions * (self.fs / RATE)).astype(np.int64)
+        return np.minimum(samples, self.signal.shape[2] - 1)
+
 
 class Bounds(NamedTuple):
     """A block's samples: it reads `first` to `last`, and answers for `start` to `stop`."""

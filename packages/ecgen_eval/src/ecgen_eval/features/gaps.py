@@ -20,6 +20,8 @@ def blank_wild_samples(signal: np.ndarray, fs: float) -> np.ndarray:
 
     A filter would spread one of them over minutes. The input is returned if it has none.
     """
+    if signal.ndim < 1 or not signal.size:
+        return signal
     with np.errstate(all="ignore"):
         is_suspect = ~(np.vecdot(signal, signal) < _SUSPECT_VALUE**2)
     cleaned = signal
@@ -46,7 +48,7 @@ def _find_wild(lead: np.ndarray, samples_per_second: int) -> np.ndarray:
 
 
 def find_gaps(signal: np.ndarray) -> list[Spans]:
-    """Return, for each recording of (N, leads, samples), the spans in which every lead is missing."""
+    """Return for each recording of (N, leads, samples) the spans in which all leads are missing."""
     gaps = [_NO_SPANS] * len(signal)
     with np.errstate(all="ignore"):
         first_lead_has_gap = ~np.isfinite(signal[:, 0].sum(axis=1))

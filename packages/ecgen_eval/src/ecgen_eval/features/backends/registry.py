@@ -62,6 +62,8 @@ def get_backend(
     name = backend or ("hybrid" if _HYBRID_OPTIONS & set(kwargs) else DEFAULT_BACKEND)
     if name not in AVAILABLE_BACKENDS:
         raise InputError(f"backend must be one of {', '.join(AVAILABLE_BACKENDS)}; got {name!r}")
+    if not kwargs:
+        return AVAILABLE_BACKENDS[name]()
     try:
         inspect.signature(AVAILABLE_BACKENDS[name]).bind(**kwargs)
     except TypeError as error:

@@ -46,7 +46,7 @@ def find_unbroken(tracks: Tracks, complexes: Rises) -> np.ndarray:
 
 
 def _readability(tracks: Tracks, rises: Rises) -> np.ndarray:
-    """Judged over a second: one wiggle of noise can look like a beat, but not like a stretch of ECG."""
+    """Judged over a second: a wiggle of noise can look like a beat, but not like an ECG."""
     centres = rises.centres.astype(np.int64)
     record_starts = tracks.start_of_record(centres)
     starts = np.maximum(centres - _HALF_SECOND, record_starts)

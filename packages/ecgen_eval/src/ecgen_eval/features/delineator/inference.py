@@ -1,7 +1,8 @@
 """One pass of the network over a block, from its leads to its beats."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
-from onnxruntime import InferenceSession
 
 from ecgen_eval.features.beats import (
     P_OFF,
@@ -25,6 +26,9 @@ from ecgen_eval.features.delineator.peaks import main_deflections, wave_peaks, w
 from ecgen_eval.features.delineator.slow_waves import find_p_waves, find_t_waves, is_imagined
 from ecgen_eval.features.delineator.tracks import TRACK_RATE, Rises, Tracks
 
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
 _GATE_STEP = 16  # input samples per verdict on a lead
 _SAMPLES_PER_STEP = 64_000  # over all leads, which then stay in the processor's cache
 
@@ -43,18 +47,17 @@ def find_beats(network: InferenceSession, block: Block) -> Beats:
 
     points[T_PEAK] = wave_peaks(block.leads, record, usable, points[[T_ON, T_OFF]])
     points[P_PEAK] = wave_peaks(block.leads, record, usable, points[[P_ON, P_OFF]])
-    p_sizes = wave_sizes(conditioned, record, usable, points[[P_ON, P_OFF]])
+    p_sizes = wave_sizes(conditioned.astype(np.float64), record, usable, points[[P_ON, P_OFF]])
     points[P_WAVE, is_imagined(p_sizes, record)] = np.nan
     marking_lead = np.where(usable[:, block.primary], block.primary, usable.argmax(axis=1))
     rpeaks = main_deflections(block.leads, record, marking_lead, points[QRS_COMPLEX])
     points[QRS_ON, points[QRS_ON] <= 0.5] = np.nan  # cut off
     points[QRS_OFF, points[QRS_OFF] >= n_samples - 1.5] = np.nan
 
-    to_samples = block.fs / RATE
     beats = Beats(
         offsets=np.searchsorted(record, np.arange(n_recordings + 1)),
-        rpeaks=np.minimum(np.rint(rpeaks * to_samples), block.signal.shape[2] - 1).astype(np.int64),
-        points=points * to_samples,
+        rpeaks=block.samples_at(rpeaks),
+        points=points * (block.fs / RATE),
         usable_leads=usable,
         unbroken=find_unbroken(tracks, complexes),
         paced=np.zeros(len(record), bool),

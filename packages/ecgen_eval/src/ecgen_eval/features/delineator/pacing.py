@@ -1,11 +1,12 @@
-"""Pacing spikes. They need the original samples: at the network's rate one looks like a QRS onset."""
+"""Pacing spikes. They need the original samples: to the network one looks like a QRS onset."""
 
 from dataclasses import replace
 
 import numpy as np
 
+from biocore.compiled import kernel
 from ecgen_eval.features.beats import P_WAVE, QRS_OFF, QRS_ON, Beats
-from ecgen_eval.features.delineator.windows import Windows, cut_leads
+from ecgen_eval.features.delineator.windows import Windows
 from ecgen_eval.features.per_recording import sums
 
 _LEAST_RATE = 240.0
@@ -22,10 +23,10 @@ _LATENCY_SECONDS = 0.012  # from the spike to the QRS, at least
 
 
 def respect_pacing(signal: np.ndarray, beats: Beats, fs: float) -> Beats:
-    """Start each ventricular paced beat after its spike, and give it no P wave: none was conducted."""
+    """Start each paced QRS after its spike, and give it no P wave, since none was conducted."""
     if fs < _LEAST_RATE:
         return beats
-    spikes, sharpness = _find_spikes(signal, beats, fs)
+    spikes, sharpness = _find_spikes(np.require(signal, np.float64, ["C", "W"]), beats, fs)
     is_plain = sharpness > _SHARPER
     if not is_plain.any():
         return beats
@@ -42,7 +43,7 @@ def respect_pacing(signal: np.ndarray, beats: Beats, fs: float) -> Beats:
 
 
 def _find_spikes(signal: np.ndarray, beats: Beats, fs: float) -> tuple[np.ndarray, np.ndarray]:
-    """The sharpest bend near the onset of each wide QRS, and how much sharper it is than the rest."""
+    """The sharpest bend near the onset of each wide QRS, and its ratio to the next sharpest."""
     spikes, sharpness = np.zeros((2, len(beats.rpeaks)))
     near = round(_NEAR_SECONDS * fs)
     sharp_step = max(1, round(_SHARP_STEP_SECONDS * fs))
@@ -78,11 +79,27 @@ def _bends(
     signal: np.ndarray, record: np.ndarray, usable: np.ndarray, windows: Windows, step: int
 ) -> np.ndarray:
     """The size of the second difference over `step` samples, summed over the usable leads."""
-    widened = Windows(windows.starts - step, windows.starts + windows.lengths + step)
-    cuts = cut_leads(signal, record, widened)
-    with np.errstate(invalid="ignore"):
-        bends = np.abs(cuts[:, : -2 * step] - 2 * cuts[:, step:-step] + cuts[:, 2 * step :])
-    if not usable.all():
-        bends[~widened.spread(usable.T)[:, : -2 * step]] = 0
-    total = bends.sum(axis=0)[windows.steps + windows.spread(widened.firsts)]
-    return np.where(np.isfinite(total), total, 0)
+    bends = np.zeros(len(windows.samples))
+    _add_bends(signal, record, usable, windows.starts, windows.firsts, windows.lasts, step, bends)
+    return np.where(np.isfinite(bends), bends, 0)
+
+
+@kernel
+def _add_bends(
+    signal: np.ndarray,
+    record: np.ndarray,
+    usable: np.ndarray,
+    starts: np.ndarray,
+    firsts: np.ndarray,
+    lasts: np.ndarray,
+    step: int,
+    bends: np.ndarray,
+) -> None:
+    for beat in range(len(starts)):
+        out = bends[firsts[beat] : lasts[beat] + 1]
+        for lead in range(signal.shape[1]):
+            before = signal[record[beat], lead, starts[beat] - step :]
+            here = before[step:]
+            after = here[step:]
+            for i in range(len(out) if usable[beat, lead] else 0):
+                out[i] += abs(before[i] - 2 * here[i] + after[i])

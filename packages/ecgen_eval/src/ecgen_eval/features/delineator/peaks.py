@@ -1,8 +1,9 @@
-"""Where each wave peaks between its boundaries. Positions count samples of the band-limited leads."""
+"""Where each wave peaks between its boundaries. Positions count samples of `Block.leads`."""
 
 import numpy as np
 
-from ecgen_eval.features.delineator.windows import Windows, cut_leads
+from biocore.compiled import kernel
+from ecgen_eval.features.delineator.windows import Windows
 
 # An equal R and S must not swap from beat to beat, yet an ectopic beat may point elsewhere.
 _OTHER_SIGN_WEIGHT = 0.6
@@ -80,11 +81,29 @@ def _above_chords(
     """The waves' samples, and at each the squared distance from the chord, summed over leads."""
     onsets, offsets = bounds
     windows = _windows_around(onsets, offsets, leads.shape[2])
-    waves = cut_leads(leads, record, windows)
-    at_onset = waves[:, windows.firsts]
-    slopes = (waves[:, windows.lasts] - at_onset) / np.maximum(windows.lengths - 1, 1)
-    chords = windows.spread(at_onset) + windows.spread(slopes) * windows.steps
-    return windows, np.square((waves - chords) * windows.spread(usable.T)).sum(axis=0)
+    energy = np.zeros(len(windows.samples))
+    _add_energy(leads, record, usable, windows.starts, windows.firsts, windows.lasts, energy)
+    return windows, energy
+
+
+@kernel
+def _add_energy(
+    leads: np.ndarray,
+    record: np.ndarray,
+    usable: np.ndarray,
+    starts: np.ndarray,
+    firsts: np.ndarray,
+    lasts: np.ndarray,
+    energy: np.ndarray,
+) -> None:
+    for beat in range(len(starts)):
+        out = energy[firsts[beat] : lasts[beat] + 1]
+        for lead in range(leads.shape[1]):
+            wave = leads[record[beat], lead, starts[beat] :]
+            slope = (wave[len(out) - 1] - wave[0]) / (len(out) - 1)
+            for i in range(len(out) if usable[beat, lead] else 0):
+                distance = wave[i] - wave[0] - slope * i
+                out[i] += distance * distance
 
 
 def _windows_around(onsets: np.ndarray, offsets: np.ndarray, n_samples: int) -> Windows:

@@ -27,7 +27,6 @@ def find_t_waves(tracks: Tracks, complexes: Rises) -> np.ndarray:
     next_onsets = np.append(complexes.onsets[1:], np.inf)[: len(starts)]
     record_stops = tracks.start_of_record(complexes.onsets) + tracks.length
     stops = np.minimum(next_onsets + 1, record_stops).astype(np.int64)
-    stops[:-1] = np.minimum(stops[:-1], starts[1:] - 1)
     rises = find_rises(tracks.t, starts, stops, _T_LEVEL)
     is_in_time = rises.onsets < complexes.offsets[rises.window] + _LATEST_T_ONSET
     return _largest_of_each_beat(tracks, rises.select(is_in_time), len(starts))

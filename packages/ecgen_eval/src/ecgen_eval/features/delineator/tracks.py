@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from biocore.intervals import make_spans, runs, to_mask
-from ecgen_eval.features.delineator.windows import Windows
+from biocore.compiled import kernel
+from biocore.intervals import make_spans
 
 TRACK_RATE = 250.0
 # Fractions of a sample are rounded to this, so that they stay exact wherever on the axis a
 # recording lies, and its result does not depend on its batch.
 _RESOLUTION = 2.0**-16
+_NEGLIGIBLE_AREA = 2.0  # samples
 
 
 class Tracks(NamedTuple):
@@ -48,7 +49,7 @@ class Rises(NamedTuple):
     Attributes:
         onsets: Between samples.
         offsets: Likewise.
-        areas: Under the track: samples at full probability.
+        areas: Under the track from where it passes the level, in samples at full probability.
         window: Which of the searched windows each lies in.
     """
 
@@ -68,41 +69,65 @@ class Rises(NamedTuple):
 
 
 def find_rises(track: np.ndarray, starts: np.ndarray, stops: np.ndarray, level: float) -> Rises:
-    """Find where `track` rises above `level` in ordered windows that do not touch.
+    """Find where `track` rises above `level` in each window.
 
     A track is P(the wave exists) x P(this moment is inside it), so half of a rise's height marks
     the median boundary.
     """
-    is_open = starts < stops
-    is_searched = to_mask(make_spans(starts[is_open], stops[is_open]), 0, len(track))
-    humps = Windows(*runs(is_searched & (track > level / 2)).T)
-    values = track[humps.samples]
-    heights = humps.max(values)
-    half_heights = heights / 2
-    is_high = values > humps.spread(half_heights)
-    is_before_top = humps.steps < humps.spread(humps.argmax(values))
-    first_high = humps.starts + humps.last_true(is_before_top & ~is_high) + 1
-    last_high = humps.starts + humps.last_true(is_high)
+    # There is room for far more rises than a real track has: one per tenth of a second.
+    room = len(starts) + len(track) // 25
+    found = Rises(np.empty(room), np.empty(room), np.empty(room), np.empty(room, np.int64))
+    n_found = _scan(track, starts, stops, level, *found)
+    onsets, offsets, areas, window = (column[:n_found] for column in found)
+    return Rises(onsets, offsets, areas, window)
 
-    window = np.flatnonzero(is_open)[np.searchsorted(stops[is_open], humps.starts, side="right")]
-    onsets = first_high - _until_half(track, first_high, -1, half_heights)
-    offsets = last_high + _until_half(track, last_high, +1, half_heights)
-    onsets = np.maximum(onsets, starts[window])
-    offsets = np.minimum(offsets, stops[window] - 1)
-    return Rises(onsets, offsets, humps.sum(values), window).select(heights > level)
+
+@kernel
+def _scan(
+    track: np.ndarray,
+    starts: np.ndarray,
+    stops: np.ndarray,
+    level: float,
+    onsets: np.ndarray,
+    offsets: np.ndarray,
+    areas: np.ndarray,
+    windows: np.ndarray,
+) -> int:
+    """Fill in the rises and return their number. Each lasts down to half the level."""
+    n_found = 0
+    for window in range(len(starts)):
+        i = starts[window]
+        while i < stops[window] and n_found < len(areas):
+            if not track[i] > level:
+                i += 1
+                continue
+            top = i
+            area = 0.0
+            while i < stops[window] and track[i] > level / 2:
+                area += track[i]
+                top = i if track[i] > track[top] else top
+                i += 1
+            half = track[top] / 2
+            first = top
+            while first > starts[window] and track[first - 1] > half:
+                first -= 1
+            last = i - 1
+            while track[last] <= half:
+                last -= 1
+            before = after = 0.0  # the fractions of a sample until the track is at half height
+            if first > starts[window]:
+                before = (track[first] - half) / (track[first] - track[first - 1])
+            if last + 1 < stops[window]:
+                after = (track[last] - half) / (track[last] - track[last + 1])
+            onsets[n_found] = first - np.rint(before / _RESOLUTION) * _RESOLUTION
+            offsets[n_found] = last + np.rint(after / _RESOLUTION) * _RESOLUTION
+            areas[n_found] = area
+            windows[n_found] = window
+            n_found += area >= _NEGLIGIBLE_AREA
+    return n_found
 
 
 def window_sums(track: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
     """Return the sum of `track` from each start to its stop; the windows may overlap."""
     edges = make_spans(starts, stops).ravel()
     return np.add.reduceat(track, edges, dtype=np.float32)[::2] * (starts < stops)
-
-
-def _until_half(
-    track: np.ndarray, samples: np.ndarray, direction: int, half_heights: np.ndarray
-) -> np.ndarray:
-    """The fraction of a step from `samples` after which the track has fallen to half height."""
-    above = track[samples] - half_heights
-    fall = track[samples] - track.take(samples + direction, mode="clip")
-    fractions = (above / np.maximum(fall, above)).astype(np.float64)
-    return np.round(fractions / _RESOLUTION) * _RESOLUTION

@@ -48,17 +48,10 @@ class Windows:
         return self.last_true(values == self.spread(self.max(values)))
 
     def refine(self, values: np.ndarray, steps: np.ndarray) -> np.ndarray:
-        """Move each window's maximum at `steps` to the top of the parabola through its neighbours."""
+        """Move each maximum at `steps` to the top of the parabola through its neighbours."""
         at = self.firsts + steps
         before = values.take(at - 1, mode="clip")
         after = values.take(at + 1, mode="clip")
         bend = before - 2 * values[at] + after
         has_top = (steps > 0) & (steps < self.lengths - 1) & (bend < 0)
         return steps + np.where(has_top, 0.5 * (before - after), 0) / np.where(has_top, bend, 1)
-
-
-def cut_leads(signal: np.ndarray, record: np.ndarray, windows: Windows) -> np.ndarray:
-    """Return (L, layout): every lead of (N, L, time) in each window, whose recording is given."""
-    _, n_leads, n_samples = signal.shape
-    in_first_lead = windows.samples + windows.spread(record * n_leads * n_samples)
-    return signal.take(in_first_lead + np.arange(n_leads)[:, None] * n_samples)

@@ -80,7 +80,7 @@ def measure_amplitudes(signal: np.ndarray, beats: Beats, fs: float) -> np.ndarra
 
 
 def clear_absent_waves(amplitudes: np.ndarray, beats: Beats) -> np.ndarray:
-    """Blank, in place, the amplitudes of waves that the beats have lost since they were measured."""
+    """Blank, in place, the amplitudes of waves that the beats have since lost."""
     amplitudes[np.isnan(beats.points[QRS_ON])] = np.nan
     for measure in (P, P_AREA):
         amplitudes[np.isnan(beats.points[P_ON]), :, measure] = np.nan

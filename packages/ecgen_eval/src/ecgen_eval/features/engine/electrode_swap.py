@@ -43,7 +43,7 @@ def swap_features(sizes: np.ndarray, lead_names: Sequence[str]) -> np.ndarray:
         lead_names: One per lead.
 
     Returns:
-        (N, 1 + swaps, features): each wave's direction, alone and times its size in the chest leads.
+        (N, 1 + swaps, features): each wave's direction, alone and times its chest leads.
     """
     vectors = np.nan_to_num(frontal_vectors(sizes, lead_directions(lead_names)))  # (N, 3)
     _, qrs_sizes, _ = np.abs(vectors).T

@@ -67,7 +67,7 @@ def _without_margins(stitch: Stitch[Findings], fs: float) -> Findings:
 
 
 def _drain(parts: Sequence[dict[str, np.ndarray]], axis: int) -> dict[str, np.ndarray]:
-    """Join the arrays of each name, and let go of the parts, so that only one is ever held twice."""
+    """Join the arrays of each name, letting go of the parts, so that only one is held twice."""
     return {
         name: np.concatenate([part.pop(name) for part in parts], axis=axis)
         for name in list(parts[0])

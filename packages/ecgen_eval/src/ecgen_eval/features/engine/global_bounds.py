@@ -6,12 +6,23 @@ the median beat of all leads together, and every beat's boundary moves out by as
 
 import json
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ecgen_eval.features.beats import P_OFF, P_ON, QRS_OFF, QRS_ON, T_OFF, T_ON, T_PEAK, Beats
+from ecgen_eval.features.beats import (
+    P_OFF,
+    P_ON,
+    QRS_COMPLEX,
+    QRS_OFF,
+    QRS_ON,
+    T_OFF,
+    T_ON,
+    T_PEAK,
+    Beats,
+)
 from ecgen_eval.features.blocks import RATE, Block
 from ecgen_eval.features.engine.amplitudes import PLAUSIBLE_QRS_MV
 from ecgen_eval.features.engine.median_beat import median_beats
@@ -23,7 +34,8 @@ _SAME_WIDTH_MS = 20  # beats further than this from the usual QRS width are of a
 _P_SPEED_SHARE = 0.3  # of the P wave's top speed
 _T_LEVEL_SHARE = 0.2  # of the T wave's height
 _AFTER_T_MS = 20  # where the signal has come to rest
-_MOST_WIDENING_MS = 20
+_INSIDE_MS = 12
+_MOST_WIDENING_MS = 24
 _MOST_T_WIDENING_MS = 60
 _QUIETEST_MV = 0.003
 
@@ -65,17 +77,27 @@ class MedianBeats:
         """Return the RMS over the usable leads of (N, leads, time)."""
         return np.sqrt(np.square(traces).sum(axis=1) / np.maximum(self.n_leads, 1)[:, None])
 
-    @property
+    @cached_property
     def speed(self) -> np.ndarray:
         """How fast the leads together move, (N, time), in mV per ms."""
         return self.size(np.gradient(self.traces, _STEP_MS, axis=2))
 
-    def widening(self, point: int, direction: int, least_speed: np.ndarray | float) -> np.ndarray:
-        """Return for how many ms beyond a boundary the leads still move faster than this."""
+    def overshoot(self, point: int, direction: int, least_speed: np.ndarray | float) -> np.ndarray:
+        """Return for how many ms beyond a boundary the leads still move faster than this.
+
+        It is negative if they come to rest just before it.
+        """
         times = direction * _TIMES_MS[::direction]
         boundaries = direction * self.points_ms[point]
-        ends = _falls_below(self.speed[:, ::direction], least_speed, times, boundaries)
-        return (ends - boundaries).clip(0, _MOST_WIDENING_MS)
+        starts = boundaries - _INSIDE_MS
+        ends = _falls_below(self.speed[:, ::direction], least_speed, times, starts)
+        return (ends - boundaries).clip(-_INSIDE_MS, _MOST_WIDENING_MS)
+
+    def qrs_features(self, least_speed: float) -> np.ndarray:
+        """Return (N, 3), on which a machine's QRS depends: a constant, and both overshoots."""
+        before = self.overshoot(QRS_ON, -1, least_speed)
+        after = self.overshoot(QRS_OFF, +1, least_speed)
+        return np.column_stack([np.ones(len(before)), before, after])
 
     def t_wave_features(self) -> np.ndarray:
         """Return (N, 4), on which a machine's T offset depends.
@@ -107,10 +129,10 @@ def widen(block: Block, beats: Beats) -> Beats:
     fitted = _fitted()
     p_speed = _P_SPEED_SHARE * typical.top_speed(P_ON, P_OFF)
     shifts_ms = np.zeros_like(typical.points_ms)
-    shifts_ms[P_ON] = -typical.widening(P_ON, -1, p_speed)
-    shifts_ms[P_OFF] = typical.widening(P_OFF, +1, p_speed)
-    shifts_ms[QRS_ON] = -typical.widening(QRS_ON, -1, fitted["qrs_speed_mv_per_ms"])
-    shifts_ms[QRS_OFF] = typical.widening(QRS_OFF, +1, fitted["qrs_speed_mv_per_ms"])
+    shifts_ms[P_ON] = -typical.overshoot(P_ON, -1, p_speed).clip(0)
+    shifts_ms[P_OFF] = typical.overshoot(P_OFF, +1, p_speed).clip(0)
+    qrs_features = typical.qrs_features(fitted["qrs_speed_mv_per_ms"])
+    shifts_ms[QRS_COMPLEX] = qrs_shifts(qrs_features, fitted["qrs_weights"])
     t_shifts = (typical.t_wave_features() * fitted["t_weights"]).sum(axis=1)
     shifts_ms[T_OFF] = t_shifts.clip(0, _MOST_T_WIDENING_MS)
     shifts_ms[np.isnan(shifts_ms) | (typical.n_leads < 2)] = 0
@@ -119,6 +141,13 @@ def widen(block: Block, beats: Beats) -> Beats:
     points[P_OFF] = np.where(points[P_OFF] > points[QRS_ON], points[QRS_ON], points[P_OFF])
     points[T_ON] = np.where(points[T_ON] < points[QRS_OFF], points[QRS_OFF], points[T_ON])
     return replace(beats, points=points.clip(0, block.signal.shape[2] - 1))
+
+
+def qrs_shifts(features: np.ndarray, weights: ArrayLike) -> np.ndarray:
+    """Return the ms by which the onset and the offset move. The end that overshoots moves most."""
+    widening = (features * weights).sum(axis=1).clip(0)
+    _, before, after = features.T.clip(1)
+    return np.array([-before, after]) * widening / (before + after)
 
 
 @cache

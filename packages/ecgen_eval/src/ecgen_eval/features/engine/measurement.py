@@ -84,7 +84,7 @@ class Measurement:
         )
 
     def stretches(self, seconds: float) -> tuple[np.ndarray, Measurement]:
-        """Cut each recording into stretches, and return them as a batch that any group can summarise.
+        """Cut each recording into stretches, as a batch that any group can summarise.
 
         Returns:
             Each stretch's recording, and the batch. Its `extents` say where the stretches lie.
@@ -118,8 +118,13 @@ class Measurement:
         return np.where(self.beats.unbroken, samples * 1000.0 / self.fs, np.nan)
 
     @cached_property
+    def mean_rr_ms(self) -> np.ndarray:
+        """Each recording's mean of `rr_ms`."""
+        return per_recording.means(self.rr_ms, self.beats.offsets)
+
+    @cached_property
     def nn_ms(self) -> np.ndarray:
-        """`rr_ms` where it lies between two N beats, outside all episodes and in range; else NaN."""
+        """`rr_ms` between two N beats, outside all episodes and in range; else NaN."""
         is_normal = self.classes == BeatClass.N
         is_nn = is_normal & np.append(is_normal[1:], False)[: len(is_normal)]
         is_nn &= ~intervals_in(self.beats, self.episodes, list(EpisodeKind))
@@ -158,13 +163,15 @@ class Measurement:
 
     def typical(self, values: np.ndarray) -> np.ndarray:
         """Return each recording's median of (B, ...) over its dominant beats."""
-        n_dominant = per_recording.sums(self.is_dominant, self.beats.offsets)
-        offsets = np.concatenate([[0], n_dominant.cumsum()])
-        return per_recording.medians(values[self.is_dominant], offsets)
+        return per_recording.medians(values[self.is_dominant], self._dominant_offsets)
 
     def count_dominant(self, is_counted: np.ndarray) -> np.ndarray:
         """Return how many of each recording's dominant beats are True in `is_counted`."""
-        return per_recording.sums(is_counted & self.is_dominant, self.beats.offsets)
+        return per_recording.sums(is_counted[self.is_dominant], self._dominant_offsets)
+
+    @cached_property
+    def _dominant_offsets(self) -> np.ndarray:
+        return np.concatenate([[0], self.is_dominant.cumsum()])[self.beats.offsets]
 
     @cached_property
     def episode_seconds(self) -> np.ndarray:
@@ -208,7 +215,7 @@ class Measurement:
         """Per recording, why it has no typical P wave; `Why.MEASURED` where it has one."""
         n_p = self.count_dominant(np.isfinite(self.beats.points[P_ON]))
         n_t = self.count_dominant(np.isfinite(self.beats.points[T_OFF]))
-        n_beats = self.count_dominant(self.is_dominant)
+        n_beats = np.diff(self._dominant_offsets)
         return np.select(
             [n_p > LEAST_P_SHARE * n_beats, n_p > 0, n_t > 0],
             [Why.MEASURED, Why.FEW_P, Why.NO_P],
@@ -217,7 +224,7 @@ class Measurement:
 
     @cached_property
     def typical_amplitudes(self) -> np.ndarray:
-        """The median of `amplitudes` over the dominant beats, (N, L, measures); NaN under two beats."""
+        """The dominant beats' median `amplitudes`, (N, L, measures); NaN under two beats."""
         typical = self.typical(self.amplitudes)
         typical[self.beats.counts < 2] = np.nan
         for measure in (amplitudes.P, amplitudes.P_AREA):

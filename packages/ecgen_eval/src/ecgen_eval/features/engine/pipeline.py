@@ -88,7 +88,7 @@ class Pipeline:
         return self.dataset.fs / self.settings.pace
 
     def measure(self, records: np.ndarray) -> Measurement:
-        """Measure the recordings at these positions. One on which the backend fails stops no other."""
+        """Measure the recordings at these positions. One that fails stops no other."""
         jobs = count_jobs(self.n_jobs) if self.backend.works_in_blocks else 1
         parts = thread_map(self._measure_batch, self._batches(records, jobs), jobs)
         return Measurement.concatenate(list(parts))
@@ -146,14 +146,15 @@ class Pipeline:
 
     def _declining_animals(self, records: np.ndarray, measurement: Measurement) -> Measurement:
         """Put a reason in place of what was measured of an animal as if it were a person."""
-        in_doubt = records[wrong_species.is_in_doubt(measurement)]
-        if not len(in_doubt):
+        in_doubt = wrong_species.is_in_doubt(measurement)
+        if not in_doubt.any():
             return measurement
         length = int(self.dataset.lengths[records[0]])
         size = min(length, round(wrong_species.PROBE_SECONDS * self.dataset.fs))
         first = (length - size) // 2
-        excerpts = self._read(in_doubt, [], first, first + size)[:, [self.primary]]
-        rates = wrong_species.animal_rates(excerpts, self.dataset.fs)
+        excerpts = self._read(records[in_doubt], [], first, first + size)[:, [self.primary]]
+        found_rates = wrong_species.readable_rates(measurement)[in_doubt]
+        rates = wrong_species.animal_rates(excerpts, self.dataset.fs, found_rates)
         if np.isnan(rates).all():
             return measurement
         if len(records) == 1:

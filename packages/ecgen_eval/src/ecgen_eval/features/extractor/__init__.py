@@ -41,8 +41,8 @@ class FeatureExtractor:
         backend: A name or an instance; by default `native`.
         backend_kwargs: Further options of the backend.
         n_jobs: Cores to use; all by default. The result does not depend on it.
-        boundaries: `median` puts a boundary where a typical lead has it. `global` takes the earliest
-            onset and the latest offset over the leads, as ECG machines and QTc limits assume.
+        boundaries: `median` puts a boundary where a typical lead has it. `global` takes the
+            earliest onset and the latest offset over the leads, as machines and QTc limits assume.
         mask: What to leave out. Booleans with True for usable samples, as from biosqi's
             `sample_mask()`; its table of segments; a file of either; or a list with one for each
             recording.
@@ -118,7 +118,7 @@ class FeatureExtractor:
     def steps(
         self, dataset: ECGDataset, *, with_beats: bool = False
     ) -> Iterator[tuple[np.ndarray, Measurement, Features]]:
-        """Yield the positions, measurement and features of a bounded run of recordings at a time."""
+        """Yield the positions, measurement and features of a few recordings at a time."""
         if not dataset.n_samples:
             raise InputError("the dataset has no recordings")
         primary = self.primary_lead(dataset.lead_names)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.internals import create_dataframe_from_blocks
 
 from ecgen_eval.features.beats import POINT_COLUMNS
 from ecgen_eval.features.classification.labels import BeatClass
@@ -13,6 +14,7 @@ from ecgen_eval.features.engine.measurement import Measurement
 from ecgen_eval.features.extractor.computing import Columns, Features
 
 CLASS_LETTERS = np.array([beat_class.name for beat_class in BeatClass], object)
+_MOST_SEPARATE_COLUMNS = 40  # a beat table has fewer, and is too large to copy into one block
 
 
 def summary_columns(batch: Measurement, features: Features, records: np.ndarray) -> Columns:
@@ -65,8 +67,20 @@ def frame(parts: Sequence[Columns], lead_names: Sequence[str] = ()) -> pd.DataFr
     columns: dict[str, Any] = dict(parts[0]) if len(parts) == 1 else _joined(parts)
     if lead_names:
         columns["lead"] = pd.array(lead_names, dtype="str").take(columns["lead"])
-    # A beat table is too large to copy; a summary's many columns are quicker to use as one block.
-    return pd.DataFrame(columns, copy="beat_idx" not in columns)
+    # `pd.DataFrame` checks a summary's columns for longer than it takes to measure a strip (4 ms).
+    blocks = []
+    floats = {}
+    for position, values in enumerate(columns.values()):
+        if values.dtype == np.float64 and len(columns) > _MOST_SEPARATE_COLUMNS:
+            floats[position] = values
+        elif values.dtype.kind in "OU":
+            blocks.append((pd.array(values, dtype="str", copy=False), np.array([position])))
+        else:
+            blocks.append((values[None], np.array([position])))
+    if floats:
+        blocks.append((np.array(list(floats.values())), np.array(list(floats))))
+    rows = pd.RangeIndex(len(columns["sample_idx"]))
+    return create_dataframe_from_blocks(blocks, rows, pd.Index(list(columns)))
 
 
 def _joined(parts: Sequence[Columns]) -> Columns:

@@ -153,12 +153,15 @@ class BatchGroup(FeatureGroup):
 
     def compute(self, ctx: RecordingContext) -> dict[str, float]:
         """See `FeatureGroup.compute`."""
-        summary = self.summarise(_measure(ctx))
-        return {name: float(column.values[0]) for name, column in summary.items()}
+        return self.values_of_one(measure_context(ctx))
+
+    def values_of_one(self, batch: Measurement) -> dict[str, float]:
+        """Return the summary of a batch of one recording."""
+        return {name: float(column.values[0]) for name, column in self.summarise(batch).items()}
 
     def per_beat(self, ctx: RecordingContext) -> dict[str, np.ndarray]:
         """See `FeatureGroup.per_beat`."""
-        batch = _measure(ctx)
+        batch = measure_context(ctx)
         was_measured = np.isin(np.rint(ctx.rpeaks), batch.beats.rpeaks)  # not inside a gap
         columns = {}
         for name, values in self.beat_columns(batch).items():
@@ -169,12 +172,12 @@ class BatchGroup(FeatureGroup):
 
     def per_lead(self, ctx: RecordingContext) -> dict[str, np.ndarray]:
         """Return each lead's median over the dominant beats."""
-        batch = _measure(ctx)
+        batch = measure_context(ctx)
         columns = self.beat_columns(batch).items()
         return {name: batch.typical(values)[0] for name, values in columns if values.ndim == 2}
 
 
-def _measure(ctx: RecordingContext) -> Measurement:
+def measure_context(ctx: RecordingContext) -> Measurement:
     """Measure the recording at the context's beats and waves."""
     beats = Beats.of_one(ctx.rpeaks, ctx.waves)
     leads = as_leads(ctx.recording)

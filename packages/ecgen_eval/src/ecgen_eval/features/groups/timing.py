@@ -1,5 +1,7 @@
 """The rhythm, interval and QTc groups."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ecgen_eval.features.beats import P_OFF, P_ON, QRS_OFF, QRS_ON, T_OFF
@@ -48,19 +50,17 @@ def beat_interval(batch: Measurement, column: str) -> np.ndarray:
     return interval_ms(column, points[start], points[stop], batch.fs, batch.pace)
 
 
-def _typical_interval(batch: Measurement, column: str) -> Column:
-    start, stop = INTERVAL_POINTS[column]
-    is_bounded = np.isfinite(batch.beats.points[stop] - batch.beats.points[start])
-    values = batch.typical(beat_interval(batch, column))
-    why = np.where(batch.count_dominant(is_bounded) > 0, Why.IMPLAUSIBLE, batch.why_no_bounds)
-    if start != P_ON:
-        return Column(values, why)
-    has_p = batch.why_no_p == Why.MEASURED
-    return Column(np.where(has_p, values, np.nan), np.where(has_p, why, batch.why_no_p))
-
-
-def _mean_rr_seconds(batch: Measurement) -> np.ndarray:
-    return means(batch.rr_ms, batch.beats.offsets) / 1000
+def _typical_intervals(batch: Measurement, names: Sequence[str]) -> Summary:
+    """Each interval's median over the dominant beats."""
+    points = batch.beats.points
+    starts, stops = np.transpose([INTERVAL_POINTS[name] for name in names])
+    n_bounded = batch.count_dominant(np.isfinite(points[stops] - points[starts]).T)
+    whys = np.where(n_bounded > 0, Why.IMPLAUSIBLE, batch.why_no_bounds)
+    typical = batch.typical(np.transpose([beat_interval(batch, name) for name in names]))
+    lacks_p = (batch.why_no_p != Why.MEASURED)[:, None] & (starts == P_ON)
+    typical[lacks_p] = np.nan
+    whys = np.where(lacks_p, batch.why_no_p[:, None], whys)
+    return {name: Column(typical[:, k], whys[:, k]) for k, name in enumerate(names)}
 
 
 def _why_no_qtc(qt: Column) -> np.ndarray:
@@ -95,9 +95,9 @@ class Intervals(BatchGroup):
 
     def summarise(self, batch: Measurement) -> Summary:
         """See `BatchGroup.summarise`."""
-        summary = {name: _typical_interval(batch, name) for name in INTERVAL_POINTS}
+        summary = _typical_intervals(batch, list(INTERVAL_POINTS))
         qt = summary["qt_interval_ms"]
-        bazett = qt.values / np.sqrt(_mean_rr_seconds(batch))
+        bazett = qt.values / np.sqrt(batch.mean_rr_ms / 1000)
         summary["qtc_bazett_ms"] = Column(bazett, _why_no_qtc(qt))
         return {name: summary[name] for name in Intervals.columns}
 
@@ -115,8 +115,8 @@ class CorrectedQT(BatchGroup):
 
     def summarise(self, batch: Measurement) -> Summary:
         """See `BatchGroup.summarise`."""
-        qt = _typical_interval(batch, "qt_interval_ms")
-        rr = _mean_rr_seconds(batch)
+        (qt,) = _typical_intervals(batch, ["qt_interval_ms"]).values()
+        rr = batch.mean_rr_ms / 1000
         why = _why_no_qtc(qt)
         return {
             "qtc_fridericia_ms": Column(qt.values / np.cbrt(rr), why),

@@ -103,7 +103,7 @@ class RowsOfTable[T](Source[T]):
         """See `Source.check`."""
         if dataset.n_samples > 1 and not {"file", "sample_idx"} & set(self.table):
             raise InputError(
-                f"{self.option} needs a file or sample_idx column for {dataset.n_samples} recordings"
+                f"{self.option} needs a file or sample_idx column to tell the recordings apart"
             )
 
     def of(self, dataset: ECGDataset, record: int) -> T:
