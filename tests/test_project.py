@@ -69,7 +69,7 @@ def test_imports_stay_light(python, code, unwanted):
 def test_kernels_run_where_no_cache_can_be_written(python):
     code = """
 from numba.core import caching
-caching.CacheImpl._locator_classes.clear()  # as when both the install and the home folder are read-only
+caching.CacheImpl._locator_classes.clear()  # as when the install and home are both read-only
 import numpy as np, biocore.dsp
 print(biocore.dsp.resample(np.ones(8), 2, 1))
 """
@@ -78,7 +78,7 @@ print(biocore.dsp.resample(np.ones(8), 2, 1))
 
 @pytest.mark.parametrize("page", sorted(ROOT.glob("docs/guides/*.md")), ids=lambda page: page.stem)
 def test_the_examples_of_each_guide_run(page, here, python, run):
-    """Python blocks run as one program, and then the commands. A `sh` block that starts with a comment is not run."""
+    """Python blocks run as one program, then the `sh` blocks that start with no comment."""
     blocks = re.findall(r"(?ms)^ *```(python|sh)\n(.*?)^ *```", page.read_text(encoding="utf-8"))
     assert blocks
     python(

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
-from playwright.sync_api import sync_playwright
 from inputs import holter, write_wfdb
+from playwright.sync_api import sync_playwright
 
 from biocore.simulation import add_artifact
 

@@ -50,9 +50,8 @@ def test_score_writes_the_tables_of_the_library(run, record):
 
 def test_options_reach_the_analysis(run, holter):
     np.save("a.npy", holter.data.T)
-    run(
-        "biosqi score a.npy -r 250 -t ECG --channel-axis 1 --window 8 --step 8 --threshold 0.7 -o a.json"
-    )
+    reading = "-r 250 -t ECG --channel-axis 1"
+    run(f"biosqi score a.npy {reading} --window 8 --step 8 --threshold 0.7 -o a.json")
     (result,) = load_results("a.json")
     assert (
         result.signal_type,

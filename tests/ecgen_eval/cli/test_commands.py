@@ -49,12 +49,8 @@ def test_options_reach_the_extractor(run, ecg):
     table = pd.read_csv("f.csv")
     assert (len(table), list(table)[3:6]) == (3, ["hr_bpm", "st_deviation_mv", "t_amplitude_mv"])
     assert table.t_amplitude_mv[0] == pytest.approx(0.23, abs=0.02)
-    assert (
-        "a[0]"
-        in run(
-            "ecgen-eval features a.npy --fs 500 --rpeak-method scipy --delineation-method dwt --max-samples 1"
-        ).out
-    )
+    methods = "--rpeak-method scipy --delineation-method dwt"
+    assert "a[0]" in run(f"ecgen-eval features a.npy --fs 500 {methods} --max-samples 1").out
 
 
 def test_a_broken_file_gets_a_row_with_the_reason(run, folder):

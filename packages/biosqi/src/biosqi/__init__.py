@@ -1,4 +1,4 @@
-"""Which parts of an ECG, PPG, EEG or respiration recording are usable, how sure that is, and why not."""
+"""Which parts of a physiological recording are usable, how sure that is, and why not."""
 
 import lazy_loader
 

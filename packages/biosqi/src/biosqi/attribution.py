@@ -14,8 +14,9 @@ def attribute_artifacts(
 ) -> dict[str, float]:
     """Return each artifact's severity, from 0 to 1, worst first. These are not probabilities.
 
-    A severity is the mean of (1 - quality) over the artifact's valid indicators, weighted by the model's absolute
-    weights (1 for an indicator that the model lacks). An artifact with no valid indicator or no weight is left out.
+    A severity is the mean of (1 - quality) over the artifact's valid indicators, weighted by the
+    model's absolute weights (1 for an indicator that the model lacks). An artifact with no valid
+    indicator or no weight is left out.
     """
     weights = dict(zip(model.features, map(abs, model.weights), strict=True))
     damage, total = defaultdict[str, float](float), defaultdict[str, float](float)

@@ -1,6 +1,7 @@
 """Why a window or a stretch of samples is unusable."""
 
-# Results store the index, so a new cause goes at the end. The first four are also the marks of single samples.
+# Results store the index, so a new cause goes at the end.
+# The first four are also the marks of single samples.
 CAUSES = (
     None,
     "missing_data",

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from biocore import LazyRecording, SignalType, open_recordings
+from biocore import LazyRecording, Recording, SignalType, open_recordings
 from biocore.errors import InputError
 from biocore.io.contents import ReadOptions
 from biocore.io.discovery import Paths, survey
@@ -138,7 +138,9 @@ def score_file(path: str, name: str, settings: Settings) -> ScoredFile:
     return score_parts(open_recordings(path, **settings.reading), name, settings)
 
 
-def score_parts(parts: Sequence[LazyRecording], name: str, settings: Settings) -> ScoredFile:
+def score_parts(
+    parts: Sequence[Recording | LazyRecording], name: str, settings: Settings
+) -> ScoredFile:
     """Like `score_file`, for a file that is already open."""
     return _score([_choose_parts(parts, name, settings)], settings)[name]
 

@@ -40,7 +40,7 @@ class Gate:
             await send(message)
 
         responder = self._responder(scope)
-        await responder(scope | {"root_path": f"/{self.token}"}, receive, send_with_headers)
+        await responder({**scope, "root_path": f"/{self.token}"}, receive, send_with_headers)
 
     def _responder(self, scope: Scope) -> ASGIApp:
         headers = Headers(scope=scope)

@@ -26,7 +26,7 @@ class Judgement(NamedTuple):
     """What `Judge` finds in some rows. Causes are indices into `CAUSES`, and never 0.
 
     Attributes:
-        columns: The indicators' numbers, `score`, `calibrated_score`, `vetoed` and `cause`, per row.
+        columns: Per row, the indicators, `score`, `calibrated_score`, `vetoed` and `cause`.
         frame_edges: The sample of a row at which each frame starts, and then the row's length.
         frame_scores: Calibrated, float32 (rows, frames).
         frame_causes: uint8 (rows, frames).
@@ -70,7 +70,7 @@ class Judge:
         traits = profile.traits
         known_units = [unit or "" for unit in units]
         self._unit_sizes = np.array(list(map(traits.unit_size, known_units)), np.float64)
-        self._possible = list(map(traits.possible_values, channel_names, known_units))
+        self._possible = list(map(traits.possible_values, channel_names, known_units, strict=True))
         self._has_ranges = any(self._possible)
         self._counts_beats = purpose == "rate" and bool(
             traits.beats and traits.beats.are_heartbeats

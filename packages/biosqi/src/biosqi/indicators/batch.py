@@ -84,7 +84,7 @@ class WindowBatch:
         return self.band_powers((low, high))[:, 0]
 
     def filtered(self, bands: tuple[Band, ...], rate: float) -> tuple[np.ndarray, float]:
-        """Return zero-phase copies at about `rate` Hz, as (bands, rows, samples), and their rate."""
+        """Return zero-phase copies at about `rate` Hz, (bands, rows, samples), and their rate."""
         length = fast_length(rate / self._resolution)
         n_bins = min(length // 2 + 1, self._spectrum.shape[1])
         gains = _band_gains(bands, self._resolution, n_bins, length)
@@ -97,7 +97,7 @@ class WindowBatch:
         return copies[..., : max(4, round(self.seconds * exact_rate))], exact_rate
 
     def in_samples(self, seconds: float) -> float:
-        """Return how many equal samples make a constant stretch of `seconds`; it may be infinite."""
+        """Return how many equal samples make a constant stretch of `seconds`; may be infinite."""
         return max(_LEAST_CONSTANT, round(seconds * self.sample_rate, 0))
 
     def _scan_samples(self) -> None:

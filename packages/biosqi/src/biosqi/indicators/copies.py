@@ -67,7 +67,7 @@ def upright_copies(batch: WindowBatch) -> Copies:
 
 
 def cycle_edges(batch: WindowBatch, n_samples: int) -> np.ndarray:
-    """Cut a copy's `n_samples` into equal parts that each hold a cycle at the slowest usual rate."""
+    """Cut a copy's `n_samples` into equal parts, each with a cycle at the slowest usual rate."""
     n_parts = round(batch.seconds / batch.profile.filters.cycle_seconds)
     return even_edges(n_samples, max(n_parts, 1))
 

@@ -135,7 +135,7 @@ def _band_edges(filters: Filters) -> tuple[float, ...]:
 def _spectrum(batch: WindowBatch) -> list[np.ndarray]:
     powers = batch.band_powers(_band_edges(batch.profile.filters))
     shares = (powers / (powers[:, 1:-1].sum(axis=1, keepdims=True) + TINY)).T
-    # Noise beyond the bands matters once it rivals the signal; less would just tell the file's rate.
+    # Noise beyond the bands matters once it rivals the signal; less just tells the file's rate.
     found = [*np.log(shares[:-1] + _FLOOR), np.log1p(shares[-1]), np.log1p(mains_to_signal(batch))]
     if batch.profile.filters.reaches_nyquist:
         eighths = batch.band_powers(tuple(k * batch.sample_rate / 16 for k in range(9)))

@@ -42,7 +42,7 @@ def prominence_peaks(batch: WindowBatch) -> np.ndarray:
 
 @shared
 def slope_energy(batch: WindowBatch) -> np.ndarray:
-    """Return the integrated squared slope, after Pan and Tompkins; of waves, only the rises count."""
+    """Return the integrated squared slope, after Pan and Tompkins; of waves, only rises count."""
     settings = beat_settings(batch)
     copy = detection_copy(batch)
     reach = max(1, round(settings.slope_seconds * upright_copies(batch).rate / 2))
@@ -90,7 +90,7 @@ def _least_distance(batch: WindowBatch) -> int:
 
 
 def _peak_level(batch: WindowBatch, rows: np.ndarray) -> np.ndarray:
-    """Each cycle's maximum, held near the typical one, so that no spike or pause sets a threshold."""
+    """Each cycle's maximum, held near the typical one, so no spike or pause sets a threshold."""
     maxima = np.maximum.reduceat(rows, cycle_edges(batch, rows.shape[1])[:-1], axis=1)
     typical = np.sort(maxima, axis=1)[:, (maxima.shape[1] - 1) // 2, None]
     return np.minimum(np.maximum(maxima, 0.6 * typical), typical)

@@ -69,7 +69,7 @@ class Indicator:
     judges_constants: bool = False
 
     def columns(self, batch: WindowBatch) -> Columns:
-        """Return its columns under `name.key`: none if it does not apply; NaN quality if invalid."""
+        """Return its columns under `name.key`: none if inapplicable; NaN quality if invalid."""
         columns = self.measure(batch)
         if columns is None:
             return {}

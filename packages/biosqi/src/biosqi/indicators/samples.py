@@ -52,7 +52,9 @@ def standardise(
     frames = np.zeros((2, n_rows, len(frame_edges) - 1), np.float32)
     is_suspect = np.ones(n_rows, bool)
     _scan(rows, low, high, frame_edges, hold // 2, padded, moments, frames, is_suspect)
-    return Standardised(padded, *moments, *frames, is_suspect)
+    mean, rms, skewness, kurtosis = moments
+    level, variance = frames
+    return Standardised(padded, mean, rms, skewness, kurtosis, level, variance, is_suspect)
 
 
 @lru_cache(maxsize=256)

@@ -68,7 +68,7 @@ class QualityLayers:
         }
         seconds: Counter[str] = Counter()
         for judged in counted.values():
-            seconds.update(judged.totals)  # type: ignore[arg-type]
+            seconds.update(judged.totals)
         shares = {
             name: judged.totals.get(USABLE, 0) / judged.duration for name, judged in counted.items()
         }

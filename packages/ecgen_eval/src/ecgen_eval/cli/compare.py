@@ -97,8 +97,8 @@ class Describing:
         paths = self.labels or []
         if len(paths) == 1:
             paths = paths * len(sets)
-        columns = self.label_column or [None]
-        column = columns[0] if len(columns) == 1 else self.label_column
+        columns = self.label_column or None
+        column = columns[0] if columns and len(columns) == 1 else columns
         return {
             "labels": [
                 load_labels(path, dataset, column, max_samples=max_samples)
@@ -149,7 +149,7 @@ def compare(
     if paired and fail_on_findings:
         raise InputError("--paired gives errors and no findings, so --fail-on-findings cannot fail")
     training = [describing.train] if describing.train else []
-    reads = [*find_inputs([real, *synthetic, *training]), *describing.files()]
+    reads: Reads = [*find_inputs([real, *synthetic, *training]), *describing.files()]
     with claim_outputs(writing.outputs(len(synthetic), paired), reads, force):
         shared = loading.keywords() | FILL_ONLY
         own = synthetic_loading.keywords(loading)

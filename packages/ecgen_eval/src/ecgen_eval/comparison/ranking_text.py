@@ -66,7 +66,8 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
     for name, heading in SCORES.items():
         if name in table:
             bounded = table[[name, f"{name}_low", f"{name}_high"]].itertuples(index=False)
-            cells[heading] = [_cell(*numbers, _DECIMALS.get(name, 2)) for numbers in bounded]
+            decimals = _DECIMALS.get(name, 2)
+            cells[heading] = [_cell(value, low, high, decimals) for value, low, high in bounded]
     cells["Findings"] = table.findings.replace("", "none").str.replace("_", " ")
     return pd.DataFrame(cells)
 

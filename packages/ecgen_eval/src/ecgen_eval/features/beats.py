@@ -103,7 +103,7 @@ class Beats:
         """Each beat's recording, (B,)."""
         return np.arange(len(self.offsets) - 1).repeat(self.counts)
 
-    def rows(self, record: int) -> slice:
+    def rows(self, record: int | np.integer) -> slice:
         """Return where one recording's beats lie in the columns."""
         return slice(self.offsets[record], self.offsets[record + 1])
 

@@ -55,6 +55,6 @@ def _describe_st(batch: Measurement, values: dict[str, float]) -> str:
         if np.isnan(values[column]):
             return "ST not measured"
         size = round(values[column], 2)
-        lead = batch.lead_names[find_lead(levels)]
+        lead = batch.lead_names[int(find_lead(levels))]
         parts.append(f"{direction} {size:.2f} mV in {lead}" if size else f"no {direction}")
     return f"ST at J + {80 / batch.pace:.0f} ms: {', '.join(parts)}"

@@ -230,8 +230,8 @@ def _write_header(axes: Axes, title: str, columns: list[list[str]]) -> None:
     top_mm = axes.get_ylim()[1] + _HEADER_MM - 10
     axes.text(0, top_mm, title, size=11, weight="bold", va="top", parse_math=False)
     for position, lines in enumerate(columns):
-        style = {"size": 8.5, "va": "top", "linespacing": 1.45, "parse_math": False}
-        axes.text(48 * position, top_mm - 7, "\n".join(lines), gid="measurements", **style)
+        text = axes.text(48 * position, top_mm - 7, "\n".join(lines), gid="measurements")
+        text.set(size=8.5, va="top", linespacing=1.45, parse_math=False)
 
 
 def _draw_median_beat(axes: Axes, data: np.ndarray, batch: Measurement) -> None:

@@ -51,7 +51,7 @@ def write_rhythm_annotations(
     A beat's symbol is its class. Rhythms are `+` marks, ventricular fibrillation also lies between
     `[` and `]`, unreadable time between `~` marks, and a pause starts at a comment `PSE`.
     """
-    spans = defaultdict(lambda: np.empty((0, 2), int))
+    spans: defaultdict[str, np.ndarray] = defaultdict(lambda: np.empty((0, 2), int))
     for kind, rows in episodes.groupby("kind", observed=True):
         spans[kind] = np.rint(fs * make_spans(rows.start_s, rows.stop_s)).astype(int)
     marks = [_Mark(0, _COMMENT, SIGNATURE), *_rhythm_changes(spans)]
@@ -60,7 +60,7 @@ def write_rhythm_annotations(
     for start, stop in spans["unreadable"]:
         marks += [_Mark(start, _QUALITY_CHANGE, subtype=-1), _Mark(stop, _QUALITY_CHANGE)]
     marks += [_Mark(start, _COMMENT, "PSE") for start, _ in spans["pause"]]
-    marks += map(_Mark, beats.r_sample, beats.beat_class)
+    marks += map(_Mark, beats.r_sample, beats.beat_class, strict=True)
     table = pd.DataFrame(marks).sort_values("sample", kind="stable")
     write_wfdb_annotations(
         path,

@@ -147,12 +147,13 @@ class _Examiner:
             raise InputError("it holds several recordings, and an annotation describes one")
         per_lead = [] if self.annotator else files_per_lead(path, dataset.lead_names)
         whole = annotation_file(path, self.annotator)
-        if not per_lead and not whole:
+        annotations = per_lead or ([whole] if whole else [])
+        if not annotations:
             raise InputError("it has no annotation")
         outcome.warn(file, warnings)
         references = [
             read_reference(annotation, dataset.fs, dataset.n_timepoints)
-            for annotation in filter(None, per_lead or [whole])
+            for annotation in annotations
         ]
         is_per_lead = len(references) > 1
         unmarked = NO_SPANS if is_per_lead else references[0].unmarked()

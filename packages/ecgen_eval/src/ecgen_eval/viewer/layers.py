@@ -85,7 +85,7 @@ class RhythmLayers:
         """Return the columns on screen and, where there is room, each beat with its waves."""
         beats = self._beats
         inside = self._rows_in(viewport)
-        reply = self._columns(viewport) | {"beats": None, "waves": {}}
+        reply: Reply = self._columns(viewport) | {"beats": None, "waves": {}}
         if (inside.stop - inside.start) * _LEAST_COLUMNS_PER_BEAT > viewport.width:
             return reply
         rows = slice(max(inside.start - 1, 0), inside.stop + 1)  # waves reach in from outside

@@ -137,7 +137,7 @@ def _beat_f1(true_beats: Beats, beats: Beats, fs: float) -> list[float]:
     for record in range(len(beats.counts)):
         marked = true_beats.rpeaks[true_beats.rows(record)]
         found = beats.rpeaks[beats.rows(record)]
-        n_matched = np.count_nonzero(match(found, marked, _SAME_BEAT_SECONDS * fs) >= 0)
+        n_matched = int(np.sum(match(found, marked, _SAME_BEAT_SECONDS * fs) >= 0))
         scores.append(2 * n_matched / (len(marked) + len(found) or np.nan))
     return scores
 

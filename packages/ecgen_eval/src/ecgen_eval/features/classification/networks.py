@@ -83,7 +83,7 @@ def read_beats(
         rhythms[is_blank] = 0
     if_beat, false = np.split(classes, [-1], axis=1)
     _, fibrillation, flutter = rhythms.T
-    if_beat = if_beat / np.maximum(if_beat.sum(axis=1, keepdims=True), np.finfo(np.float32).tiny)
+    if_beat /= np.maximum(if_beat.sum(axis=1, keepdims=True), np.finfo(np.float32).tiny)
     return BeatOdds(*(p.astype(np.float16) for p in (if_beat, false[:, 0], fibrillation, flutter)))
 
 

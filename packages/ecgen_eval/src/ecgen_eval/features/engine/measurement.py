@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -64,13 +65,13 @@ class Measurement:
         if len(parts) == 1:
             return parts[0]
         episodes = []
-        problems = {}
+        problems: dict[int, str] = {}
         first = 0
         for part in parts:
             episodes.append(replace(part.episodes, record=part.episodes.record + first))
             problems |= {first + record: text for record, text in part.problems.items()}
             first += len(part)
-        columns = {
+        columns: dict[str, Any] = {
             name: np.concatenate([getattr(part, name) for part in parts]) for name in _BEAT_COLUMNS
         }
         return replace(
@@ -91,7 +92,10 @@ class Measurement:
         """
         if not 1 <= seconds * self.fs < np.inf:
             raise InputError(f"seconds must be finite and at least one sample; got {seconds}")
-        records, extents, offsets, episodes = [], [], [], []
+        records: list[int] = []
+        extents = []
+        offsets = []
+        episodes = []
         for record, (start, stop) in enumerate(self.extents):
             starts = np.rint(np.arange(start, max(stop - 0.5, 1), seconds * self.fs)).astype(int)
             own_extents = make_spans(starts, [*starts[1:], stop])

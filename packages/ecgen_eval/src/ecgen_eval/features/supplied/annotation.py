@@ -54,7 +54,7 @@ class Annotation:
                 waves[key] = _one_per_beat(_numbers(columns[name], name), name, len(samples))[rows]
         symbols = None
         if "beat_class" in columns:
-            letters = np.array(list(columns["beat_class"]), object)  # type: ignore[arg-type]
+            letters = np.asarray(columns["beat_class"], dtype="O")
             symbols = _one_per_beat(letters, "beat_class", len(samples))[rows]
         beats = Beats.of_one(rpeaks, waves)
         return cls(beats, class_codes(symbols, len(rows)), bool(np.isnan(beats.points).all()))

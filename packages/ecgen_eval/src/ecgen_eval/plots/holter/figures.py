@@ -2,7 +2,7 @@
 
 import base64
 import io
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -125,8 +125,9 @@ def _draw_rate(axes: Axes, trend: pd.DataFrame) -> None:
     slowest = trend.hr_min_bpm.to_numpy()
     fastest = trend.hr_max_bpm.to_numpy()
     middles = (edges[:-1] + edges[1:]) / 2
-    style = {"color": "#c9d6df", "label": "slowest to fastest"}
-    axes.fill_between(middles, slowest, fastest, linewidth=0, **style)
+    axes.fill_between(
+        middles, slowest, fastest, linewidth=0, color="#c9d6df", label="slowest to fastest"
+    )
     axes.stairs(trend.hr_bpm, edges, baseline=None, color="black", linewidth=0.8, label="mean")
     axes.set_ylim(bottom=0)
     axes.set_ylabel("Rate, bpm", size=8)
@@ -207,7 +208,9 @@ def _legend(axes: Axes) -> None:
     )
 
 
-def _figure(width_mm: float, height_mm: float, layout: str | None = None) -> Figure:
+def _figure(
+    width_mm: float, height_mm: float, layout: Literal["constrained"] | None = None
+) -> Figure:
     return Figure((width_mm / paper.MM_PER_INCH, height_mm / paper.MM_PER_INCH), layout=layout)
 
 
