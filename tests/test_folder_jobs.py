@@ -88,9 +88,7 @@ def test_resume_finishes_with_the_same_output(job, run, here, accident):
         own[0].kill()
     else:
         process.send_signal(signal.SIGINT if accident == "interrupt" else signal.SIGKILL)
-    errors = process.communicate(timeout=60)[
-        1
-    ]  # which also waits for the workers to let go of the pipe
+    _, errors = process.communicate(timeout=60)  # waits for the workers to let go of the pipe too
     assert process.returncode == {"interrupt": 130, "kill": -9, "lost worker": 1}[accident]
     assert "Traceback" not in errors
     assert not Path("out.csv").exists()
@@ -176,8 +174,8 @@ def test_an_executor_from_python(cohort, cluster):
     paths = f"{cohort}/r1??.hea"
     with Client(cluster) as client:
         pd.testing.assert_frame_equal(
-            biosqi.open_recordingss(paths, executor=client.get_executor())[0],
-            biosqi.open_recordingss(paths)[0],
+            biosqi.score_files(paths, executor=client.get_executor())[0],
+            biosqi.score_files(paths)[0],
         )
         pd.testing.assert_frame_equal(
             ecgen_eval.extract_files(paths, executor=client.get_executor()),

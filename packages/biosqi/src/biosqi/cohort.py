@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from biocore import LazyRecording, Recording, SignalType, open_recordings
+from biocore import SignalType, open_recordings
+from biocore.convert.sources import AnyRecording
 from biocore.errors import InputError
 from biocore.io.contents import ReadOptions
 from biocore.io.discovery import Paths, survey
@@ -47,7 +48,7 @@ class Settings:
 class ScoredFile(NamedTuple):
     """A file's scored parts, their results, and its summary, which lists skipped channels too."""
 
-    parts: list[LazyRecording]
+    parts: list[AnyRecording]
     results: list[AnalysisResult]
     summary: list[Row]
 
@@ -138,9 +139,7 @@ def score_file(path: str, name: str, settings: Settings) -> ScoredFile:
     return score_parts(open_recordings(path, **settings.reading), name, settings)
 
 
-def score_parts(
-    parts: Sequence[Recording | LazyRecording], name: str, settings: Settings
-) -> ScoredFile:
+def score_parts(parts: Sequence[AnyRecording], name: str, settings: Settings) -> ScoredFile:
     """Like `score_file`, for a file that is already open."""
     return _score([_choose_parts(parts, name, settings)], settings)[name]
 
@@ -167,11 +166,11 @@ class _Unscored(NamedTuple):
     """A file's parts that can be judged, and the summary's rows for those sampled too slowly."""
 
     name: str
-    parts: list[LazyRecording]
+    parts: list[AnyRecording]
     skipped: list[Row]
 
 
-def _choose_parts(parts: Sequence[LazyRecording], name: str, settings: Settings) -> _Unscored:
+def _choose_parts(parts: Sequence[AnyRecording], name: str, settings: Settings) -> _Unscored:
     options = Options(**settings.scoring)
     types = options.judged_types([part.signal_type for part in parts])
     check_model_applies(options.model, types)

@@ -1,17 +1,14 @@
 """One job over many files: on this machine's cores, or on any executor, with the same result."""
 
-import multiprocessing
-import os
-import signal
-import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures import Executor
 from contextlib import contextmanager
 
 from biocore import progress
 from biocore.errors import RecordingWarning, require
 from biocore.jobs.checkpoint import Checkpoint
+from biocore.jobs.processes import process_map
 from biocore.jobs.tasks import File, Outcome, split_into_tasks
 from biocore.parallel import count_jobs, ordered_map, thread_map
 
@@ -98,20 +95,6 @@ def _start(
     if executor:
         yield from ordered_map(executor, work, tasks, _TASKS_AHEAD_ON_A_CLUSTER)
     elif processes and jobs > 1 and sum(map(len, tasks)) >= _FILES_WORTH_PROCESSES:
-        context = multiprocessing.get_context("spawn")
-        with ProcessPoolExecutor(jobs, context, initializer=_follow_parent) as pool:
-            yield from ordered_map(pool, work, tasks, ahead=2 * jobs)
+        yield from process_map(work, tasks, jobs)
     else:
         yield from thread_map(work, tasks, jobs)
-
-
-def _follow_parent() -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it."""
-
-    def exit_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=exit_with_parent, daemon=True).start()

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from biocore import LazyRecording, RecordingWarning, SignalType, progress
+from biocore import RecordingWarning, SignalType, progress
+from biocore.convert.sources import AnyRecording
 from biocore.errors import InputError
 from biocore.intervals import Spans, covered, lengths, make_spans, merge_spans, overlap
 from biocore.parallel import thread_map
@@ -30,7 +31,7 @@ _WINDOWS_PER_BATCH = 64
 class LabelledChannel(NamedTuple):
     """A scored channel, by its position in a part of a file, and the intervals that label it."""
 
-    recording: LazyRecording
+    recording: AnyRecording
     result: AnalysisResult
     channel: int
     intervals: pd.DataFrame

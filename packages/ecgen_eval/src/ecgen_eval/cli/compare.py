@@ -139,7 +139,7 @@ def compare(
 ) -> None:
     """Say how synthetic ECGs differ from real ones."""
     from biocore.cli.folder_job import find_inputs
-    from biocore.cli.outputs import claim_outputs
+    from biocore.cli.outputs import Reads, claim_outputs
     from ecgen_eval.comparison.compare import compare_many
     from ecgen_eval.comparison.pairs.compare import compare_pairs
     from ecgen_eval.data.files import FILL_ONLY

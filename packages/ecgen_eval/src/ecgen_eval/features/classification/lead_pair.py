@@ -18,7 +18,7 @@ _BEST_COMPANIONS = ("V1", "II", "V2", "V5")  # V1 and II show the atria best
 _QRS_SAMPLES = np.arange(-8, 9)
 _LEAST_BEATS_FOR_SCALE = 3
 _LEAST_RELATIVE_HEIGHT = 0.05  # of the taller lead: a dead lead's hiss is not blown up
-_FLAT_RANGE = 1e-5  # of the level or the beats' height; far below any converter's step
+_FLAT_RANGE = 1e-5  # of the drift or the beats' height; far below any converter's step
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ def _flat_frames(raw: np.ndarray, heights: np.ndarray) -> np.ndarray:
     starts = np.arange(0, raw.shape[2], FRAME_SAMPLES)
     highest = np.maximum.reduceat(raw, starts, axis=2)
     lowest = np.minimum.reduceat(raw, starts, axis=2)
-    size = np.maximum(np.abs(highest), heights[:, :, None])
+    size = np.maximum(np.abs(highest - raw[:, :, :1]), heights[:, :, None])
     return (highest - lowest <= _FLAT_RANGE * size).all(axis=1)
 
 

@@ -279,7 +279,7 @@ def _miscounted(rr_ms: np.ndarray) -> np.ndarray:
 
 def _cut_episodes(episodes: Episodes, record: int, extents: Spans, first: int) -> Episodes:
     """One recording's episodes, cut at its stretches, which are numbered from `first`."""
-    rows = np.flatnonzero(episodes.record == record)
+    rows = np.flatnonzero((episodes.record == record) & (lengths(episodes.spans) > 0))
     starts, stops = episodes.spans[rows].T
     stretch_starts, stretch_stops = extents.T
     earliest = np.searchsorted(stretch_stops, starts, side="right")
