@@ -17,15 +17,21 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
-def kernel(function: Callable[..., Any]) -> Any:
+def kernel(function: Callable[..., Any], **other_options: Any) -> Any:
     """Compile on first call, releasing the GIL and keeping the machine code on disk.
 
     A kernel may call kernels of its own file only: the cache notices no change to another.
     """
+    options = _OPTIONS | other_options
     try:
-        return numba.njit(cache=True, **_OPTIONS)(function)
+        return numba.njit(cache=True, **options)(function)
     except RuntimeError:  # neither the install nor the home folder is writable
-        return numba.njit(**_OPTIONS)(function)
+        return numba.njit(**options)(function)
+
+
+def recursion(function: Callable[..., Any]) -> Any:
+    """Like `kernel`, with sums in their written order: reordering halves a filter's speed."""
+    return kernel(function, fastmath={"contract"})
 
 
 class _FirstCompile(event.Listener):

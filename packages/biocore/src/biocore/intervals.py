@@ -35,8 +35,10 @@ def runs(mask: np.ndarray) -> Spans:
     >>> runs(np.array([True, True, False, True])).tolist()
     [[0, 2], [3, 4]]
     """
-    changes = np.diff(mask, prepend=False, append=False)
-    return np.flatnonzero(changes).reshape(-1, 2)
+    padded = np.zeros(len(mask) + 2, bool)
+    padded[1:-1] = mask
+    (changes,) = (padded[1:] != padded[:-1]).nonzero()
+    return changes.reshape(-1, 2)
 
 
 def to_mask(spans: Spans, start: int, stop: int) -> np.ndarray:

@@ -89,7 +89,7 @@ def recipe(folder: Path, rng: Generator) -> Recipe:
         lowpass=(10, 40),
         speeds=(0.7, 1.4),
         n_examples=20_000,
-        steps=1800,
+        steps=2500,
     )
 
 

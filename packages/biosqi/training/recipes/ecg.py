@@ -75,13 +75,13 @@ def recipe(folder: Path, rng: Generator) -> Recipe:
         ),
         "simulated": DataSet(8, "biocore.simulation", list(_simulated(400, rng)), pauses),
         "cinc2011": DataSet(
-            10,
+            12,
             "CinC Challenge 2011 set A (ODC-By); lead labels: ECGAssess, 10.3389/fdgth.2022.847555",
             list(_cinc2011(folder)),
             spoilt_share=0,
         ),
         "cinc2017": DataSet(
-            20,
+            26,
             "CinC Challenge 2017 (Clifford et al.; ODC-By), with its 'too noisy' labels",
             list(_cinc2017(folder)),
             spoilt_share=0,
@@ -117,9 +117,9 @@ def recipe(folder: Path, rng: Generator) -> Recipe:
         rates=(80, 100, 100, 125, 128, 128, 200, 250),
         highpass=(0.05, 1.5),
         lowpass=(20, 150),
-        n_examples=36_000,
+        n_examples=50_000,
         spacings=(1, 2, 4),  # long recordings are mostly ECG, so this network is the leanest
-        steps=4500,
+        steps=8000,
     )
 
 
@@ -199,7 +199,7 @@ def _cinc2017(folder: Path) -> Iterator[Source]:
     for name in ("quality/ecg_cinc2017.npz", "rhythm/cinc2017.npz"):
         for clip in train_clips(folder / name):
             source = Source(clip.subject, clip.signal[0], clip.rate, verdict=clip.note != "~")
-            yield from [source] * (1 if source.verdict else 2)
+            yield from [source] * (2 if clip.note in "~A" else 1)  # the two that look most alike
 
 
 def _simulated(count: int, rng: Generator) -> Iterator[Source]:

@@ -39,14 +39,16 @@ def recipe(folder: Path, rng: Generator) -> Recipe:
     deep_sleep = list(_sleep(folder, {"N3"}))
     slow_wave = physiology.recorded_wave([_largest_wave(source) for source in deep_sleep[::3]])
     sleep_events = [
-        (0.4, physiology.transients(physiology.k_complex, (3, 11))),
-        (0.4, physiology.transients(slow_wave, (3, 11), most=2)),
+        (0.4, physiology.transients(physiology.k_complex, (3, 14))),
+        (0.4, physiology.transients(slow_wave, (3, 14), most=2)),
         (0.35, physiology.transients(physiology.spindle, (0.5, 4))),
     ]
     waking_events = [
         (0.1, physiology.seizure),
         (0.05, physiology.transients(physiology.spike_and_wave, (2, 8), most=5)),
-        (0.08, physiology.transients(physiology.k_complex, (3, 9))),  # sleep can be rich in alpha
+        # Sleep can be rich in alpha.
+        (0.2, physiology.transients(physiology.k_complex, (3, 12))),
+        (0.15, physiology.transients(slow_wave, (3, 12), most=2)),
     ]
     sleep_credit = (
         "St. Vincent's University Hospital / University College Dublin Sleep Apnea Database "
@@ -91,8 +93,8 @@ def recipe(folder: Path, rng: Generator) -> Recipe:
         lowpass=(28, 100),
         speeds=(0.85, 1.2),
         most_harm=6.0,
-        n_examples=28_000,
-        steps=3500,
+        n_examples=36_000,
+        steps=5000,
     )
 
 
@@ -106,12 +108,14 @@ def _damage(folder: Path) -> tuple[list[tuple[float, Change]], list[tuple[float,
             Tolerance((0, 0.5), _WAVES, 4.0),
         ]
     )
+    # Muscle spoils the faster bands far sooner than mains does, which a notch removes.
+    by_muscle = Spoiler(for_shape=[*spoiler.for_shape, Tolerance((25, np.inf), _FAST_WAVES, 0.35)])
     motion = noises.real(noises.electrode_noise(folder, "em"), (0.5, 2), speeds=(0.5, 1.6))
     muscle = noises.real(noises.electrode_noise(folder, "ma"), highpass=(6, 25))
     eyes = noises.real(list(eye_movements(folder)), highpass=(0.3, 1))
     always = [
-        (18, spoiler.adding(muscle, "muscle_noise", (0.4, 12))),
-        (12, spoiler.adding(noises.simulated("muscle_noise"), "muscle_noise", (0.4, 12))),
+        (20, by_muscle.adding(muscle, "muscle_noise", (0.4, 12))),
+        (14, by_muscle.adding(noises.simulated("muscle_noise"), "muscle_noise", (0.4, 12))),
         (4, spoiler.adding(noises.simulated("baseline_wander"), "baseline_wander", whole_share=1)),
         (4, spoiler.adding(noises.mains, "line_noise", whole_share=0.7)),
         (5, spoiler.adding_events(pop, "electrode_pop", (1.2, 15))),
@@ -132,11 +136,11 @@ def _damage(folder: Path) -> tuple[list[tuple[float, Change]], list[tuple[float,
     # A slow artifact cannot be told from the brain's own waves unless it is well above their size.
     awake = [
         *always,
-        *slow_artifacts((2, 15)),
-        (14, spoiler.adding_events(_blink_or_glance, "eye_movement", (1.5, 10))),
-        (6, spoiler.adding(eyes, "eye_movement", (2, 15))),
+        *slow_artifacts((3.5, 20)),
+        (14, spoiler.adding_events(_blink_or_glance, "eye_movement", (2, 10))),
+        (6, spoiler.adding(eyes, "eye_movement", (3.5, 15))),
     ]
-    return awake, [*always, *slow_artifacts((4, 20))]
+    return awake, [*always, *slow_artifacts((5, 25))]
 
 
 def _largest_wave(source: Source) -> Source:
@@ -224,5 +228,5 @@ def _blink_or_glance(n_samples: int, rate: float, rng: Generator) -> np.ndarray:
     else:
         hold = rng.uniform(0.3, 1.5)
         wave = np.interp(time, [0, 0.07, hold, hold + 0.07], [0, 1, 1, 0])
-    pole = np.exp(-2 * np.pi * log_uniform(0.05, 1, rng) / rate)
+    pole = np.exp(-2 * np.pi * log_uniform(0.05, 0.6, rng) / rate)
     return pick((-1, 1), rng) * lfilter([1, -1], [1, -pole], wave)

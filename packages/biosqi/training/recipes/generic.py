@@ -19,7 +19,7 @@ _ANY = (1e-3, np.inf)
 
 def recipe(folder: Path, rng: Generator) -> Recipe:
     """Read the data in `folder`."""
-    events = [(0.35, _unknown_events), (1.0, _within_reach)]
+    events = [(0.35, _unknown_events), (1.0, _within_reach), (0.15, _steps)]
     data_sets = {
         "ludb": DataSet(
             15, "LUDB 1.0.1 (Kalyakulina et al. 2020; ODC-By)", list(leads(folder, "ludb")), events
@@ -47,10 +47,10 @@ def recipe(folder: Path, rng: Generator) -> Recipe:
         highpass=(0.01, 1.0),
         lowpass=(5, 200),
         speeds=(0.5, 2.0),
-        n_examples=10_000,
+        n_examples=14_000,
         units=24,
         spacings=(1, 3),
-        steps=1000,
+        steps=1500,
     )
 
 
@@ -75,6 +75,15 @@ def _unknown_events(window: Window, rng: Generator) -> Window:
     return window._replace(
         values=add_artifact(window.values, rate, kind, strength=strength, seed=rng)
     )
+
+
+def _steps(window: Window, rng: Generator) -> Window:
+    """A gaze or a switch jumps from one level to another, and then rests."""
+    n_samples = len(window.values)
+    jumps = np.zeros(n_samples)
+    moments = rng.integers(n_samples, size=rng.integers(1, 10))
+    jumps[moments] = rng.normal(0, log_uniform(1, 30, rng), len(moments))
+    return window._replace(values=window.values + window.values.std() * jumps.cumsum())
 
 
 def _within_reach(window: Window, rng: Generator) -> Window:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import physiology
 from corpus import (
+    Change,
     DataSet,
     Generator,
     Recipe,
@@ -50,19 +51,38 @@ def recipe(folder: Path, rng: Generator) -> Recipe:
             "biocore.simulation",
             list(_simulated(True, rng)),
             [(0.08, physiology.pause((6, 25)))],
+            # A capnogram's plateau is the measurement, and is level enough to show any fault.
+            damage=_damage(folder, 0.15),
         ),
     }
+    return Recipe(
+        data_sets=data_sets,
+        damage=_damage(folder, 0.35),
+        noise_credits={"nstdb": noises.NSTDB_CREDIT},
+        rates=(1, 4, 10, 10, 25, 25, 25, 25, 25, 50, 128),
+        n_examples=30_000,
+        highpass=(0.01, 0.12),
+        lowpass=(0.7, 8),
+        speeds=(0.75, 1.35),
+        most_harm=5.0,
+        spacings=(1, 3, 9, 1),
+        steps=3500,
+    )
+
+
+def _damage(folder: Path, tolerated: float) -> list[tuple[float, Change]]:
+    """The ways to spoil breaths that bear noise of `tolerated` times their RMS."""
     spoiler = Spoiler(
         for_shape=[
-            Tolerance(_BREATHS, _BREATHS, 0.35),
-            Tolerance((1, np.inf), _BREATHS, 1.5),
+            Tolerance(_BREATHS, _BREATHS, tolerated),
+            Tolerance((1, np.inf), _BREATHS, 4.3 * tolerated),
             Tolerance((0, 0.05), _BREATHS, 3.6),
         ],
         beat_seconds=3.0,
     )
     jolts = noises.real(noises.electrode_noise(folder, "em"), (0.05, 0.3), speeds=(0.15, 0.8))
     wander = noises.simulated("baseline_wander", (8, 12))
-    damage = [
+    return [
         (25, spoiler.adding(noises.simulated("motion", _SLOWED), "motion", whole_share=0.35)),
         (12, spoiler.adding(jolts, "motion", whole_share=0.35)),
         (6, spoiler.adding(noises.simulated("motion"), "motion")),
@@ -78,19 +98,6 @@ def recipe(folder: Path, rng: Generator) -> Recipe:
         (3, spoiler.dropping_out),
         (2, spoiler.stuttering),
     ]
-    return Recipe(
-        data_sets=data_sets,
-        damage=damage,
-        noise_credits={"nstdb": noises.NSTDB_CREDIT},
-        rates=(1, 4, 10, 10, 25, 25, 25, 25, 25, 50, 128),
-        n_examples=30_000,
-        highpass=(0.01, 0.12),
-        lowpass=(0.7, 8),
-        speeds=(0.75, 1.35),
-        most_harm=5.0,
-        spacings=(1, 3, 9, 1),
-        steps=2500,
-    )
 
 
 def _agreed_breaths(folder: Path) -> Iterator[Source]:

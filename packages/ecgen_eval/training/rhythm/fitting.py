@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import torch
 from examples import Example
+from muon import Muon
 from networks import BeatNetwork, TrackNetwork
 from torch import Tensor, nn
 from torch.nn import functional
@@ -147,7 +148,7 @@ def _optimisers(network: nn.Module) -> list[torch.optim.Optimizer]:
         is_hidden = weight.ndim == 2 and min(weight.shape) >= 16
         (matrices if is_hidden else others).append(weight)
     return [
-        torch.optim.Muon(matrices, _LEARNING_RATE, _WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw"),
+        Muon(matrices, _LEARNING_RATE, _WEIGHT_DECAY),
         torch.optim.AdamW(others, _LEARNING_RATE, weight_decay=0, fused=True),
     ]
 

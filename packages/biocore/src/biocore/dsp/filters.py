@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from biocore.compiled import kernel
+from biocore.compiled import recursion
 from biocore.dsp.gaps import bridge_gaps
 from biocore.errors import InputError
 from biocore.types import check_rate
@@ -71,10 +71,9 @@ def highpass(signal: np.ndarray, sample_rate: float, cutoff: float) -> np.ndarra
 
     n_samples = signal.shape[-1]
     lead_in = min(round(0.5 * sample_rate / cutoff), n_samples - 1)
-    # Time first, so that the recursion runs over many rows at once in vector registers.
-    time_first = np.array(signal.reshape(-1, n_samples).T, dtype=np.float64, order="C")
-    _highpass_both_ways(time_first, gain, feedback_1, feedback_2, lead_in)
-    return np.ascontiguousarray(time_first.T).reshape(signal.shape)
+    filtered = np.array(signal, dtype=np.float64, order="C")
+    _highpass_both_ways(filtered.reshape(-1, n_samples), gain, feedback_1, feedback_2, lead_in)
+    return filtered
 
 
 @lru_cache(maxsize=64)
@@ -84,25 +83,23 @@ def _design_bandpass(order: int, low: float, high: float, sample_rate: float) ->
     return butter(order, (low, high), "band", fs=sample_rate, output="sos")
 
 
-@kernel
+@recursion
 def _highpass_both_ways(
-    signal: np.ndarray, gain: float, feedback_1: float, feedback_2: float, lead_in: int
+    rows: np.ndarray, gain: float, feedback_1: float, feedback_2: float, lead_in: int
 ) -> None:
-    """Filter (time, rows) in place. Each pass first settles on `lead_in` mirrored samples."""
-    n_samples, n_rows = signal.shape
-    last = n_samples - 1
-    state_1 = np.empty(n_rows)
-    state_2 = np.empty(n_rows)
-    for backwards in range(2):
-        first = last - lead_in if backwards else lead_in
-        for row in range(n_rows):
-            state_2[row] = gain * signal[first, row]
-            state_1[row] = -state_2[row]
-        for step in range(-lead_in, n_samples):
-            samples = signal[last - abs(step) if backwards else abs(step)]
-            for row in range(n_rows):
-                scaled = gain * samples[row]
-                filtered = scaled + state_1[row]
-                state_1[row] = state_2[row] - 2 * scaled - feedback_1 * filtered
-                state_2[row] = scaled - feedback_2 * filtered
-                samples[row] = filtered if step >= 0 else samples[row]
+    """Filter (rows, time) in place. Each pass first settles on `lead_in` mirrored samples."""
+    for row in range(len(rows)):
+        for direction in (1, -1):
+            samples = rows[row, ::direction]
+            input_1 = input_2 = samples[lead_in]  # one and two samples ago
+            output_1 = output_2 = 0.0
+            for step in range(-lead_in, len(samples)):
+                value = samples[np.uint64(abs(step))]
+                bend = value - 2 * input_1 + input_2
+                output = gain * bend - feedback_2 * output_2 - feedback_1 * output_1
+                input_2 = input_1
+                input_1 = value
+                output_2 = output_1
+                output_1 = output
+                if step >= 0:
+                    samples[np.uint64(step)] = output

@@ -14,11 +14,12 @@ def join_stretches(stretches: np.ndarray, grid: Grid) -> Faults:
     A constant run at a window's edge is flat if it continues a flat line. Only runs up to a step
     long count, so that a sample's fate is settled a window and a step after it.
     """
-    *_, all_marks = stretches.T
-    if (all_marks == CONSTANT_AT_EDGE).all():
+    channels, *_, all_marks = stretches.T
+    faulty_channels = channels[all_marks != CONSTANT_AT_EDGE]
+    if not len(faulty_channels):
         return NO_FAULTS
     faults = [NO_FAULTS]
-    for channel, own in faults_by_channel(stretches).items():
+    for channel, own in faults_by_channel(stretches[np.isin(channels, faulty_channels)]).items():
         _, starts, stops, marks = own.T
         spans = make_spans(starts, stops)
         is_at_edge = marks == CONSTANT_AT_EDGE

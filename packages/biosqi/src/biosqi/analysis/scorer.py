@@ -17,7 +17,7 @@ from biosqi.result.masks import NO_FAULTS, FrameTable
 from biosqi.window_table import VERDICT_COLUMNS, WindowTable
 from biosqi.windowing import Grid
 
-_SAMPLES_PER_BATCH = 330_000  # makes Python's share small, and still fits the processor's cache
+_SAMPLES_PER_BATCH = 700_000  # makes Python's share small, and still fits the processor's cache
 _LEAST_SAMPLES_PER_ROW = 1500  # the filtered copies of a slow signal are longer than the signal
 
 

@@ -135,15 +135,15 @@ class WindowBatch:
         faulty = suspects[is_faulty]
         marks = marks[is_faulty]
 
-        self.missing[faulty], frames_missing = self._shares(marks == faults.MISSING)
-        self.flat[faulty], frames_flat = self._shares(marks == faults.FLAT)
-        self.clipped[faulty], self.frames_clipped[faulty] = self._shares(marks == faults.CLIPPED)
+        self.missing[faulty], frames_missing = self.shares(marks == faults.MISSING)
+        self.flat[faulty], frames_flat = self.shares(marks == faults.FLAT)
+        self.clipped[faulty], self.frames_clipped[faulty] = self.shares(marks == faults.CLIPPED)
         self.frames_lost[faulty] = frames_missing + frames_flat
         self.stretches = faults.marked_stretches(marks, limits.rail_seconds * self.sample_rate)
         self.stretches[:, 0] = faulty[self.stretches[:, 0]]
 
-    def _shares(self, is_marked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The share of the samples that is marked, in each row and in each of its frames."""
+    def shares(self, is_marked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the share of the samples that is marked, in each row and each of its frames."""
         counts = np.add.reduceat(is_marked, self.frame_edges[:-1], axis=1, dtype=np.int32)
         return counts.sum(axis=1) / self.n_samples, counts / np.diff(self.frame_edges)
 

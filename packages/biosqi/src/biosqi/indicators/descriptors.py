@@ -113,7 +113,15 @@ def _beats(batch: WindowBatch) -> list[np.ndarray]:
 
 
 def _absolute_level(batch: WindowBatch) -> list[np.ndarray]:
-    """Whether the unit is known; if so the level in hundreds of it, and the size against ten."""
+    """Whether the unit is known; if so the level in hundreds of it, and the size against ten.
+
+    Last comes the share of the samples that stand still above the mean, as on a rail that is not
+    the window's extreme.
+    """
+    rows = batch.rows
+    is_held = np.zeros(rows.shape, bool)
+    is_held[:, 1:] = (rows[:, 1:] == rows[:, :-1]) & (rows[:, 1:] > batch.samples.mean[:, None])
+    _, frames_held = batch.shares(is_held)
     is_known = ~np.isnan(batch.unit_sizes)[:, None]
     scale = (batch.samples.rms * batch.unit_sizes)[:, None]
     level = (batch.samples.mean * batch.unit_sizes)[:, None] + scale * batch.samples.frame_level
@@ -122,6 +130,7 @@ def _absolute_level(batch: WindowBatch) -> list[np.ndarray]:
         np.broadcast_to(is_known, level.shape),
         np.where(is_known, level / 100 - 0.8, 0),
         np.where(is_known, np.log(size / 10 + 0.01), 0),
+        frames_held,
     ]
 
 

@@ -48,32 +48,35 @@ def mark_faults(rows: np.ndarray, hold: float, flat: float, rests_on_one_rail: b
     if flat < np.inf:
         low = np.fmin.reduce(rows, axis=1, keepdims=True)
         high = np.fmax.reduce(rows, axis=1, keepdims=True)
-        at_low = _piled_on_rail(rows - low)
-        at_high = _piled_on_rail(high - rows)
+        at_low = _piled_on_rail(rows, low)
+        at_high = _piled_on_rail(rows, high)
         is_clipped = at_low | at_high
         if rests_on_one_rail:
             rarer_share = np.minimum(at_low.mean(axis=1), at_high.mean(axis=1))
             is_clipped[rarer_share < 0.1] = False
         marks[is_clipped] = CLIPPED
-        marks[_flat_samples(rows, low, high, hold, flat) | (low == high)] = FLAT
+        marks[_flat_samples(rows, low, high, hold, flat)] = FLAT
+        marks[(low == high)[:, 0]] = FLAT
     marks[np.isnan(rows)] = MISSING
     return marks
 
 
-def _piled_on_rail(depth: np.ndarray) -> np.ndarray:
-    """The samples at depth 0, where far more lie there than on a rounded peak's next ADC step."""
-    on_rail = depth == 0
-    n_on_rail = np.count_nonzero(on_rail, axis=1)
-    n_repeats = np.count_nonzero(on_rail[:, 1:] & on_rail[:, :-1], axis=1)
+def _piled_on_rail(rows: np.ndarray, rail: np.ndarray) -> np.ndarray:
+    """The samples on the rail, where far more lie there than on a rounded peak's next ADC step."""
+    on_rail = rows == rail
+    touches = row_runs(on_rail)
+    n_on_rail = np.bincount(touches.row, touches.stop - touches.start, len(rows))
+    n_repeats = n_on_rail - np.bincount(touches.row, minlength=len(rows))
     is_piled = (n_on_rail >= LEAST_ON_RAIL) & (n_repeats >= 2)
     if is_piled.any():
-        depth = depth[is_piled]
+        depth = np.abs(rows[is_piled] - rail[is_piled])
         adc_step = np.where(depth > 0, depth, np.inf).min(axis=1, keepdims=True)
         n_near_rail = np.count_nonzero(depth <= 1.5 * adc_step, axis=1)
         n_on_next_step = n_near_rail - n_on_rail[is_piled]
         has_two_levels = ~(depth > adc_step).any(axis=1)
         is_piled[is_piled] = has_two_levels | (n_on_rail[is_piled] > 4 * n_on_next_step + 3)
-    return on_rail & is_piled[:, None]
+    on_rail[~is_piled] = False
+    return on_rail
 
 
 def _flat_samples(

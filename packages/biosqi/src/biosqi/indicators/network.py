@@ -4,12 +4,13 @@ Every product is a stack of matrices, one per window, so its rounding does not d
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
 
+from biocore.compiled import kernel
 from biosqi.indicators.descriptors import Descriptors
 
 #: What a signal may be wanted for: measuring its waves, or only counting its beats.
@@ -76,19 +77,41 @@ class Network:
         state += descriptors.of_window[:, None] @ self.from_window + self.first_bias
         np.maximum(state, 0, out=state)
 
-        layers = zip(self.spacings.tolist(), self.taps, self.from_mean, self.biases, strict=True)
-        for spacing, (earlier, same, later), from_mean, bias in layers:
-            update = state @ same
-            update[:, spacing:] += state[:, :-spacing] @ earlier
-            update[:, :-spacing] += state[:, spacing:] @ later
-            update += averaging @ state @ from_mean + bias
-            state += np.maximum(update, 0, out=update)
+        for spacing, taps, from_mean, bias in self._layers:
+            _add_layer(state, state @ taps, averaging @ state @ from_mean + bias, spacing)
 
         pooled = np.concatenate([averaging @ state, state.max(axis=1, keepdims=True)], axis=2)
         summary = np.maximum(pooled @ self.to_summary + self.summary_bias, 0)
         window = summary @ self.to_window + self.window_bias
         frames = state @ self.to_frames + self.frames_bias
         return LogOdds(window[:, 0], frames[..., : len(PURPOSES)], frames[..., len(PURPOSES) :])
+
+    @cached_property
+    def _layers(self) -> list[tuple[int, np.ndarray, np.ndarray, np.ndarray]]:
+        """Each layer's spacing, its three taps side by side, its `from_mean` and its bias."""
+        wide_taps = map(np.hstack, self.taps)
+        return list(
+            zip(self.spacings.tolist(), wide_taps, self.from_mean, self.biases, strict=True)
+        )
+
+
+@kernel
+def _add_layer(state: np.ndarray, tapped: np.ndarray, shared: np.ndarray, spacing: int) -> None:
+    """Add to each frame the rectified sum of its three taps and of what its row has in common."""
+    n_rows, n_frames, n_units = state.shape
+    zero = np.float32(0)
+    for row in range(n_rows):
+        for frame in range(n_frames):
+            has_earlier = frame >= spacing
+            has_later = frame + spacing < n_frames
+            earlier = tapped[row, frame - spacing * has_earlier]
+            same = tapped[row, frame, n_units:]
+            later = tapped[row, frame + spacing * has_later, 2 * n_units :]
+            for unit in range(n_units):
+                update = shared[row, 0, unit] + same[unit]
+                update += earlier[unit] if has_earlier else zero
+                update += later[unit] if has_later else zero
+                state[row, frame, unit] += update if update > zero else zero
 
 
 @cache

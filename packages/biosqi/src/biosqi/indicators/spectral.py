@@ -25,7 +25,7 @@ def _power_ratio(batch: WindowBatch) -> Columns:
     share = inside / (below + inside + above + TINY)
     return {
         "value": share,
-        "quality": np.sqrt(share),  # the share of the amplitude
+        "quality": 1 - np.sqrt(np.abs(1 - share)),  # less the amplitude outside the band
         "band_low_hz": np.full(batch.n_rows, low),
         "band_high_hz": np.full(batch.n_rows, high),
     }

@@ -95,9 +95,7 @@ class _Task:
     def open(self, file: File, position: int) -> _Opened:
         dataset, warnings = open_ecg_file(file.path, self.job.options, alone=self.job.alone)
         self.outcome.warn(file, warnings)
-        self.job.tabulator.extractor.primary_lead(
-            dataset.lead_names
-        )  # refuses a lead that is not there
+        self.job.tabulator.extractor.primary_lead(dataset.lead_names)  # refuses a missing lead
         if self.job.max_samples and self.job.max_samples < dataset.n_samples:
             dataset = dataset.take(np.arange(self.job.max_samples))
         return _Opened(file, position, dataset)

@@ -15,7 +15,7 @@ from ecgen_eval.features.beats import Beats
 RATE = 125.0  # Hz, of `Block.leads`
 _LOWPASS_HZ = 41.0  # shut by 50 Hz: no mains, and a 100 Hz file looks like a 500 Hz one
 # Both are whole numbers of the networks' strides and frames, so every block sees the same grid.
-BLOCK_SECONDS = 192.0
+BLOCK_SECONDS = 460.8
 _MARGIN_SECONDS = 12.8
 _SAME_BEAT_SECONDS = 0.1
 

@@ -22,8 +22,8 @@ def blank_wild_samples(signal: np.ndarray, fs: float) -> np.ndarray:
     """
     if signal.ndim < 1 or not signal.size:
         return signal
-    with np.errstate(all="ignore"):
-        is_suspect = ~(np.vecdot(signal, signal) < _SUSPECT_VALUE**2)
+    # Not `vecdot`: on long rows it wakes the threads of BLAS, which then spin on our other cores.
+    is_suspect = ~(np.einsum("...t,...t", signal, signal) < _SUSPECT_VALUE**2)
     cleaned = signal
     for lead in map(tuple, np.argwhere(is_suspect)):
         is_wild = _find_wild(signal[lead], max(1, round(fs)))

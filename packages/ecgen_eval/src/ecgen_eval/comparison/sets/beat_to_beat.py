@@ -82,11 +82,11 @@ def _shape_change(batch: Measurement, coarse: np.ndarray) -> np.ndarray:
     position = beats.points[QRS_ON] / coarse.shape[2]
     times = beat_times(COARSE_RATE)
     earliest, latest = _QRS_AND_T_SECONDS
-    is_shown = (times >= earliest) & (times <= latest)
+    shown = times[(times >= earliest) & (times <= latest)]
 
     def median_beat(is_taken: np.ndarray) -> np.ndarray:
-        whole = median_beats(coarse, beats.select(is_taken), COARSE_RATE, COARSE_RATE)
-        return whole[:, :, is_shown].reshape(len(coarse), -1)
+        leads = median_beats(coarse, beats.select(is_taken), COARSE_RATE, COARSE_RATE, shown)
+        return leads.reshape(len(coarse), -1)
 
     return _unlikeness(median_beat(position < 1 / 3), median_beat(position > 2 / 3))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from biocore.dsp import bridge_gaps, highpass, resample
+from biocore.dsp import highpass, resample
 from biocore.errors import InputError
 from ecgen_eval.data.dataset import ECGDataset, lead_index, lead_key
 from ecgen_eval.data.leads import unnamed_leads
@@ -88,8 +88,7 @@ class AlignedSet:
 
 def coarse(block: np.ndarray, fs: float) -> np.ndarray:
     """Return the band from 1 to 30 Hz at `COARSE_RATE`, with no gaps: enough for beats' shapes."""
-    slow = resample(bridge_gaps(block), fs, COARSE_RATE, 30)
-    return highpass(slow - slow[:, :, :1], COARSE_RATE, 1.0)
+    return highpass(resample(block, fs, COARSE_RATE, 30), COARSE_RATE, 1.0)
 
 
 def common_format(sets: Sequence[ECGDataset]) -> tuple[CommonFormat, list[str]]:

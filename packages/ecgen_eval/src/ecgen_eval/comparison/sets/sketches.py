@@ -20,7 +20,7 @@ SKETCH_RATE = 50.0
 _SKETCH_SECONDS = 12
 _SKETCH_CUTOFF_HZ = 18
 _CANDIDATES = 3  # per signature
-_SKETCHES_PER_BATCH = 128
+_SKETCHES_PER_BATCH = 32  # their candidates' spectra then stay in the processor's cache
 _SHAPE_LAGS = (0, 1, 2, 4, 8)  # samples
 _FINER = 4  # shifts are tried at this many per sample
 
@@ -114,9 +114,8 @@ def _correlate(queries: np.ndarray, candidates: np.ndarray) -> tuple[np.ndarray,
     products = _FINER * fft.irfft(cross_spectrum, _FINER * size)[..., steps]
     energies = _overlap_energy(first, -shifts) * _overlap_energy(second, shifts)
     correlation = products / np.sqrt(energies)
-    return np.minimum(correlation.max(axis=-1), 1), shifts[
-        correlation.argmax(axis=-1)
-    ] / SKETCH_RATE
+    best_shifts = shifts[correlation.argmax(axis=-1)]
+    return np.minimum(correlation.max(axis=-1), 1), best_shifts / SKETCH_RATE
 
 
 def _overlap_energy(signals: np.ndarray, shifts: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ from ecgen_eval.features.runtime import shipped_network
 
 _N_OUTCOMES = len(BeatClass) + 1  # the last is "no beat"
 # The beat network compares every beat with every other, so it takes a few minutes at a time.
-_MOST_BEATS_AT_ONCE = 512
+_MOST_BEATS_AT_ONCE = 256
 _CONTEXT_BEATS = 32
 _MOST_PAIRS_PER_RUN = 1 << 19
 

@@ -83,8 +83,7 @@ def _local_gains(spreads: np.ndarray, is_spiky: np.ndarray) -> np.ndarray:
     pair_spreads = np.where(spreads > 0, np.maximum(spreads, spreads[:, partners]), 0)
 
     size = min(2 * _NEIGHBOURS + 1, n_parts)
-    firsts = (np.arange(n_parts) - _NEIGHBOURS).clip(0, n_parts - size)
-    nearby = firsts[:, None] + np.arange(size)
+    nearby = np.arange(n_parts - size + 1)[:, None] + np.arange(size)
     candidates = pair_spreads[:, nearby]
     is_counted = candidates > 0
     if size >= _LEAST_SPIKY_PARTS:
@@ -92,7 +91,9 @@ def _local_gains(spreads: np.ndarray, is_spiky: np.ndarray) -> np.ndarray:
         is_counted &= pair_is_spiky[:, nearby] | (candidates > _QUIET_SHARE * beat_spreads)
     ranked = np.sort(np.where(is_counted, candidates, np.inf))
     quartiles = np.take_along_axis(ranked, is_counted.sum(axis=2, keepdims=True) // 4, axis=2)
-    return _SCALED_SPREAD / quartiles[..., 0]
+    # The parts near an end share the outermost neighbourhood.
+    gains = _SCALED_SPREAD / quartiles[..., 0]
+    return gains.take(np.arange(n_parts) - _NEIGHBOURS, axis=1, mode="clip")
 
 
 @kernel

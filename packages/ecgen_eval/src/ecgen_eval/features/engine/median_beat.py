@@ -30,10 +30,12 @@ def median_beats(
     whole = beats.select(is_whole)
     positions = whole.points[QRS_ON][:, None] + times * fs
     below = positions.astype(np.int64)
-    record = whole.record[:, None]
-    left = recordings[record, :, below]  # (beats, samples, leads)
-    right = recordings[record, :, below + 1]
-    cuts = left + (positions - below)[:, :, None] * (right - left)
+    _, n_leads, n_samples = recordings.shape
+    row_starts = (n_leads * whole.record[:, None] + np.arange(n_leads)) * n_samples
+    places = row_starts[:, :, None] + below[:, None]  # (beats, leads, times)
+    left = recordings.take(places)
+    right = recordings.take(places + 1)
+    cuts = left + (positions - below)[:, None] * (right - left)
     earliest, latest = BASELINE_SECONDS
-    cuts -= cuts[:, (times >= earliest) & (times <= latest)].mean(axis=1, keepdims=True)
-    return medians(cuts, whole.offsets).swapaxes(1, 2)
+    cuts -= cuts[..., (times >= earliest) & (times <= latest)].mean(axis=2, keepdims=True)
+    return medians(cuts.astype(np.float32), whole.offsets)

@@ -1,0 +1,1 @@
+../delineator/muon.py
