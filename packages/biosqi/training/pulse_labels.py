@@ -8,7 +8,7 @@ from scipy.signal import find_peaks
 from biocore.dsp import resample
 
 _RATE = 100  # Hz, at which pulses are timed
-_TIMING = 0.13  # share by which a right interval may differ from the ECG's
+_TIMING = 0.17  # share by which a right interval may differ from the ECG's
 _LEAST_RUN = 3  # right intervals in a row; fewer can be chance
 _EVEN_ODDS_CORRELATION = 0.86  # with the template: the limit of Orphanidou et al. (2015)
 _TEMPLATE_PULSES = 15  # on each side
@@ -19,7 +19,7 @@ def harm_by_ecg(values: np.ndarray, rate: float, beat_seconds: np.ndarray) -> np
 
     The pulses can be counted where plain peak picking gives the ECG's intervals, and their shape
     is trusted where they also look alike. Where the heart is irregular a pulse may truly be
-    missing, so there a mismatch proves nothing.
+    missing, so there a mismatch proves nothing. Nor does a lone right interval.
     """
     signal = resample(values, rate, _RATE)
     peaks = _pick_pulses(signal)
@@ -37,7 +37,7 @@ def harm_by_ecg(values: np.ndarray, rate: float, beat_seconds: np.ndarray) -> np
     is_regular = (uniform_filter1d(is_odd.astype(float), 7) < 0.01).take(latest, mode="clip")
     wrong_share = uniform_filter1d((~is_right).astype(float), 5)
     for_rate = np.where(is_counted, 0.25, 0.6 + 4 * wrong_share)
-    for_rate[~is_counted & ~is_regular] = np.nan
+    for_rate[~is_counted & (is_right | ~is_regular)] = np.nan
 
     unlikeness = 1 - _template_correlations(band_pass(signal, _RATE, (0.5, 8)), peaks, is_counted)
     unlikeness = median_filter(unlikeness, 3)  # one pulse's figure is too noisy to stand alone

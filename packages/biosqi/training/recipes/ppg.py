@@ -54,7 +54,7 @@ def recipe(folder: Path, rng: Generator) -> Recipe:
             spoilt_share=0.3,
         ),
         "galaxy": DataSet(
-            22,
+            26,
             "GalaxyPPG (Park et al. 2025), labelled by a chest strap",
             watches,
             spoilt_share=0.15,
@@ -65,7 +65,12 @@ def recipe(folder: Path, rng: Generator) -> Recipe:
             list(clean_pulses(folder)),
             pauses,
         ),
-        "simulated": DataSet(20, "biocore.simulation", list(simulated_pulses(1500, rng)), pauses),
+        "welltory": DataSet(
+            4,
+            "Welltory (Neshitov et al. 2021; CC0): where the pulses look alike",
+            list(_clean_phones(folder)),
+        ),
+        "simulated": DataSet(18, "biocore.simulation", list(simulated_pulses(1500, rng)), pauses),
         "butppg": DataSet(
             9,
             "BUT PPG 2.0.0 (Nemcova et al. 2021; CC BY 4.0), with its quality labels",
@@ -105,9 +110,9 @@ def recipe(folder: Path, rng: Generator) -> Recipe:
         lowpass=(3.5, 20),
         speeds=(0.8, 1.7),
         most_harm=2.5,
-        n_examples=40_000,
+        n_examples=50_000,
         units=40,
-        steps=3500,
+        steps=6000,
     )
 
 
@@ -124,9 +129,22 @@ def clean_pulses(folder: Path) -> Iterator[Source]:
         recording = read_wfdb(path, channels=["PLETH"])
         for span in pieces(recording.n_samples, recording.sample_rate, _SECONDS):
             values = recording.data[0, span]
-            beats = beat_agreement_template(values, recording.sample_rate, "ppg", None)
-            if beats.valid and beats.evidence["template_correlation"] > 0.97:
+            if _likeness(values, recording.sample_rate) > 0.97:
                 yield Source(subject, bridge_gaps(values), recording.sample_rate)
+
+
+def _clean_phones(folder: Path) -> Iterator[Source]:
+    for clip in train_clips(folder / "masks/ppg_welltory.npz"):
+        for colour in clip.signal:
+            for span in pieces(clip.length, clip.rate, 16):
+                if _likeness(colour[span], clip.rate) > 0.93:
+                    yield Source(clip.subject, bridge_gaps(colour[span]), clip.rate)
+
+
+def _likeness(values: np.ndarray, rate: float) -> float:
+    """The pulses' correlation with their template."""
+    beats = beat_agreement_template(values, rate, "ppg", None)
+    return beats.evidence["template_correlation"] if beats.valid else 0.0
 
 
 def simulated_pulses(count: int, rng: Generator) -> Iterator[Source]:
