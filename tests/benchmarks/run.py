@@ -13,6 +13,7 @@ import commands
 import features
 import quality
 import readers
+import viewer
 
 SECTIONS = {
     "quality": quality.scoring,
@@ -26,6 +27,8 @@ SECTIONS = {
     "long": commands.long_recordings,
     "cohort": commands.many_files,
     "compare": commands.large_comparison,
+    "viewer": viewer.day,
+    "viewer-memory": viewer.ten_days,
 }
 
 

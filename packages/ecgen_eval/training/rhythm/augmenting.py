@@ -4,9 +4,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from scipy.signal.windows import tukey
 from sources import Source, read_signal
 
-from biocore.dsp import highpass
+from biocore.dsp import highpass, resample
 from biocore.intervals import covered
 from biocore.simulation import band_noise
 
@@ -72,6 +73,29 @@ def add_pause(source: Source, rng: np.random.Generator) -> Source:
         lead += height * rng.choice([0, 1]) * rng.normal(0, 0.13) * p_waves
     signal[:, start:stop] = quiet
     return _keep_beats(replace(source, signal=signal), ~covered(beats, np.array([[start, stop]])))
+
+
+def add_burst(source: Source, donor: Source, rng: np.random.Generator) -> Source:
+    """Return the recording with a few seconds of the `donor`'s ventricular rhythm spliced in."""
+    fs = source.fs
+    n_leads, n_samples = source.signal.shape
+    start = source.beats[rng.integers(len(source.beats))] + int(rng.uniform(0.15, 0.35) * fs)
+    length = min(int(np.exp(rng.uniform(0.1, 1.8)) * fs), n_samples - start)
+    if length < fs:
+        return source
+    pace = rng.lognormal(0, 0.1)
+    waves = resample(donor.signal, donor.fs * pace, fs)[np.arange(n_leads) % len(donor.signal)]
+    waves = highpass(waves, fs, 0.7)[:, rng.integers(waves.shape[1] - length) :][:, :length]
+    heights = qrs_heights(source) * rng.lognormal(0.1, 0.3, (n_leads, 1))
+    waves *= heights / (np.ptp(waves, axis=1, keepdims=True) + 1e-9)
+
+    signal = source.signal.copy()
+    part = signal[:, start : start + length]
+    waves += np.median(signal, axis=1, keepdims=True)
+    part += tukey(length, 0.2 * fs / length) * (waves - part)
+    burst = np.array([[start, start + length]])
+    changed = replace(source, signal=signal, spans=source.spans | {"VT": burst})
+    return _keep_beats(changed, ~covered(source.beats, burst))
 
 
 class Noises:

@@ -139,6 +139,8 @@ def _allowed_classes(source: Source, found: np.ndarray) -> np.ndarray:
         labelled = np.append(np.broadcast_to(source.classes, len(source.beats)), no_beat)
         allowed = labelled[partners(found, source.beats, source.fs)].astype(object)
         allowed[(allowed == no_beat) & ~_is_inner(source, found)] = ANY_CLASS + no_beat
+    if source.beats is not None and not covered(source.beats, source.spans_of("VT")).any():
+        allowed[covered(found, source.spans_of("VT"))] = "VF" + no_beat  # a burst spliced in
     allowed[covered(found, source.spans_of("VF", "noise"))] = ANY_CLASS + no_beat
     flags = [[letter in letters for letter in ANY_CLASS + no_beat] for letters in allowed]
     return np.array(flags, bool).reshape(len(found), len(ANY_CLASS) + 1)

@@ -10,13 +10,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from augmenting import Noises, add_pause, crop, vary_leads
+from augmenting import Noises, add_burst, add_pause, crop, vary_leads
 from examples import Example, delineate, make_example, partners
-from rearranging import RATE, Heart, cut_heart, paroxysm, rearrange
+from rearranging import RATE, Heart, broad_tachycardia, cut_heart, paroxysm, rearrange
 from sources import FIBRILLATION, FLUTTER, SINUS, Source, load_sources
 
 from biocore.dsp import resample
-from biocore.intervals import overlap
+from biocore.intervals import lengths, overlap
 from biocore.simulation import simulate_ecg
 from ecgen_eval.features.beats import P_ON, QRS_OFF, QRS_ON
 
@@ -25,6 +25,9 @@ _SHORT_S = 10.0
 _CROPS = {"mitdb": 18, "svdb": 12, "vfdb": 14, "cudb": 7}  # of each length, per record and round
 _REARRANGED_PER_ROUND = 700
 _PAROXYSMS_PER_ROUND = 150
+_BURSTS_PER_ROUND = 250
+_BROAD_TACHYCARDIAS_PER_ROUND = 80
+_DONATED_S = 9.0
 _HEARTS_PER_HOLTER = 4
 _SIMULATED_PER_ROUND = 140
 _SIMULATED_RATES = {
@@ -147,6 +150,38 @@ def make_paroxysms(hearts: list[Heart], noises: Noises, seed: int) -> list[Examp
     return [make_example(_spoil(paroxysm(hearts[index], rng), noises, rng)) for index in chosen]
 
 
+def make_lookalikes(
+    sources: list[Source], hearts: list[Heart], noises: Noises, seed: int
+) -> list[Example]:
+    """Return brief ventricular rhythms, of which the databases have few, and what mimics one."""
+    rng = np.random.default_rng([seed, 2])
+    hosts = [one for one in sources if one.dataset in ("mitdb", "svdb", "chapman", "ludb")]
+    hosts = [host for host in hosts if len(host.beats) > 4 and not host.spans_of("VT", "VF").any()]
+    chances = np.array([8 if host.dataset in _CROPS else 1 for host in hosts])
+    donors = [one for one in sources if _lasting_spells(one).any()]
+    stretches = []
+    for index in rng.choice(len(hosts), _BURSTS_PER_ROUND, p=chances / chances.sum()):
+        host = vary_leads(crop(hosts[index], _SHORT_S, rng), rng)
+        donor = rng.choice([donor for donor in donors if donor.fold == host.fold])
+        if len(host.beats):
+            stretches.append(add_burst(host, _part_of_a_spell(donor, rng), rng))
+    for index in rng.integers(len(hearts), size=_BROAD_TACHYCARDIAS_PER_ROUND):
+        stretches.append(crop(broad_tachycardia(hearts[index], rng), 20.0, rng))
+    return [make_example(_spoil(stretch, noises, rng)) for stretch in stretches]
+
+
+def _lasting_spells(source: Source) -> np.ndarray:
+    spells = source.spans_of("VT", "VF").astype(int)
+    return spells[lengths(spells) > _DONATED_S * source.fs]
+
+
+def _part_of_a_spell(source: Source, rng: np.random.Generator) -> Source:
+    """From its first half minute, before fibrillation fades."""
+    start, stop = rng.choice(_lasting_spells(source))
+    early = source.signal[:, start : min(stop, start + int(30 * source.fs))]
+    return crop(Source(source.dataset, source.subject, early, source.fs), _DONATED_S, rng)
+
+
 def main() -> None:
     """Write a file of examples per round."""
     parser = argparse.ArgumentParser(description=__doc__)
@@ -164,6 +199,7 @@ def main() -> None:
     for seed in arguments.rounds:
         examples = make_round(sources, hearts, noises, seed)
         examples += make_paroxysms(hearts, noises, seed)
+        examples += make_lookalikes(sources, hearts, noises, seed)
         (arguments.cache / f"round{seed}.pickle").write_bytes(pickle.dumps(examples))
 
 

@@ -85,6 +85,18 @@ def rearrange(heart: Heart, rng: np.random.Generator) -> Source:
     return Source("rearranged", heart.subject, signal, RATE, beats, classes, plan.rhythm)
 
 
+def broad_tachycardia(heart: Heart, rng: np.random.Generator) -> Source:
+    """Return a fast rhythm with a QRS as wide as in bundle branch block, which is no VT."""
+    slowness = rng.uniform(1.3, 1.9)  # of each beat, whose intervals are shortened to match
+    plan = _Plan()
+    usual = rng.uniform(0.43, 0.65) / slowness
+    while not plan.is_full:
+        plan.add("N", usual * rng.normal(1, 0.008))
+    signal, beats = _lay_down(heart, plan, rng)
+    classes = np.array(plan.classes)
+    return Source("rearranged", heart.subject, signal, RATE / slowness, beats, classes, SINUS)
+
+
 def paroxysm(heart: Heart, rng: np.random.Generator) -> Source:
     """Return a recording in which fibrillation or flutter takes turns with other rhythms."""
     atrial = _fibrillation if rng.random() < 0.8 else _flutter

@@ -53,8 +53,9 @@ def read_tracks(pair: LeadPair, beats: Beats, fs: float) -> Tracks:
     inputs = {"leads": pair.signal, "marks": beat_marks(pair, beats, fs)}
     (probabilities,) = shipped_network("rhythm_tracks").run(None, inputs)
     tracks = Tracks(*probabilities.swapaxes(0, 1).astype(np.float16))
-    # A flat line hides no beats from one who marked them; `find_noise` deals with it otherwise.
-    tracks.ventricular[pair.is_flat] = tracks.unreliable[pair.is_flat] = 0
+    # A quiet line hides no beats. If it is quite flat, `find_noise` takes it for a dropout.
+    tracks.ventricular[pair.is_flat] = 0
+    tracks.unreliable[pair.is_flat | pair.is_quiet] = 0
     return tracks
 
 
