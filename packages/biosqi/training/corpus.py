@@ -80,6 +80,7 @@ class Recipe:
         highpass: The range of their high-pass filters, Hz; `None` if the level is kept.
         lowpass: The range of their low-pass filters, Hz.
         speeds: The range of factors by which a source is played faster.
+        unit_size: The sources' unit, in the type's standard one.
         most_harm: In a window's verdict no sample counts for more, as no beat is lost twice.
         n_examples: How many windows to make.
         units: The network's width.
@@ -94,6 +95,7 @@ class Recipe:
     highpass: Band | None
     lowpass: Band
     speeds: Band = (0.8, 1.25)
+    unit_size: float = 1.0
     most_harm: float = 4.0
     n_examples: int = 40_000
     units: int = 32

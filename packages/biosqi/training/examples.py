@@ -127,7 +127,7 @@ def _describe(
     rng: Generator,
 ) -> Examples:
     rows = np.array([digitised(window.values, rng) for window in windows])
-    unit_sizes = np.where(rng.random(len(rows)) < _KNOWN_UNIT_SHARE, 1.0, np.nan)
+    unit_sizes = np.where(rng.random(len(rows)) < _KNOWN_UNIT_SHARE, recipe.unit_size, np.nan)
     batch = WindowBatch(rows, windows[0].rate, profile, unit_sizes)
     columns = indicator_columns(batch, HAND_MADE)
     for indicator in HAND_MADE:

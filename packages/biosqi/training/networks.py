@@ -21,6 +21,7 @@ _WINDOW_NOISE = 0.4
 # The odds of "unusable" grow as this power of the harm.
 _FRAME_SHARPNESS = 4
 _WINDOW_SHARPNESS = 3
+_HARM_WORTH_A_CAUSE = 0.3  # a stricter model or threshold masks slight damage too
 # A verdict on a clip holds only roughly for each window: a noisy clip has clean ones, say.
 _STRAY_WINDOWS = {True: 0.02, False: 0.1}
 
@@ -121,7 +122,9 @@ def _as_tensors(
 ) -> list[Tensor]:
     """The inputs, and then the targets in the order in which `_loss` takes them."""
     frame_scale, window_scale = scales
-    is_blamed = (examples.frame_harm[..., 0] > 1) & np.isin(examples.frame_causes, cause_codes)
+    is_blamed = (examples.frame_harm[..., 0] > _HARM_WORTH_A_CAUSE) & np.isin(
+        examples.frame_causes, cause_codes
+    )
     causes = np.where(is_blamed, np.searchsorted(cause_codes, examples.frame_causes), -1)
     return [
         frame_scale(examples.of_frames),

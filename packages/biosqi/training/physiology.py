@@ -12,6 +12,8 @@ from biosqi.profiles.traits import Band
 
 type Wave = Callable[[np.ndarray, Generator], np.ndarray]  # of the seconds from its start
 
+_TALLEST_WAVE_UV = 220
+
 
 def pause(seconds: Band, between_spikes: bool = False) -> Change:
     """Stop the heart or the breath for a time, at a trough or on the baseline between spikes."""
@@ -61,14 +63,16 @@ def shallow_breaths(window: Window, rng: Generator) -> Window:
 
 
 def transients(wave: Wave, sizes: Band, most: int = 3) -> Change:
-    """Add up to `most` waves, whose peaks lie in the range `sizes`, in SDs of the background."""
+    """Add up to `most` waves to an EEG, with peaks in the range `sizes`, in its own SDs."""
 
     def change(window: Window, rng: Generator) -> Window:
         values, rate, _, _ = window
         time = np.arange(len(values)) / rate
-        size = pick((-1, 1), rng) * values.std()
+        sign = pick((-1, 1), rng)
+        background = values.std()
         for start in rng.uniform(-0.5, time[-1], rng.integers(1, most + 1)):
-            values = values + size * log_uniform(*sizes, rng) * wave(time - start, rng)
+            peak = min(background * log_uniform(*sizes, rng), _TALLEST_WAVE_UV)
+            values = values + sign * peak * wave(time - start, rng)
         return window._replace(values=values)
 
     return change

@@ -48,7 +48,7 @@ def recipe(folder: Path, rng: Generator) -> Recipe:
             pauses,
         ),
         "vfdb": DataSet(
-            7,
+            10,
             "MIT-BIH Malignant Ventricular Ectopy Database (Greenwald 1986; ODC-By)",
             list(_ventricular_rhythms(folder / "rhythm")),
             spoilt_share=0.3,
@@ -117,9 +117,9 @@ def recipe(folder: Path, rng: Generator) -> Recipe:
         rates=(80, 100, 100, 125, 128, 128, 200, 250),
         highpass=(0.05, 1.5),
         lowpass=(20, 150),
-        n_examples=50_000,
+        n_examples=70_000,
         spacings=(1, 2, 4),  # long recordings are mostly ECG, so this network is the leanest
-        steps=8000,
+        steps=14_000,
     )
 
 
@@ -192,7 +192,8 @@ def _cinc2011(folder: Path) -> Iterator[Source]:
     for clip in train_clips(folder / "quality/ecg_cinc2011.npz"):
         for lead, label in zip(clip.signal, clip.channel_label, strict=True):
             if np.ptp(lead) > 0 and (label >= 0 or clip.label):
-                yield Source(clip.subject, lead, clip.rate, verdict=label != 0)
+                source = Source(clip.subject, lead, clip.rate, verdict=label != 0)
+                yield from [source] * (1 if source.verdict else 4)  # few leads are bad but not flat
 
 
 def _cinc2017(folder: Path) -> Iterator[Source]:

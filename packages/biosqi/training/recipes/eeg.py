@@ -19,9 +19,10 @@ from corpus import (
     train_clips,
     train_records,
 )
-from damage import Spoiler, Tolerance, pop
+from damage import Spoiler, Tolerance, note_harm, pop, ruin
 from devices import band_pass
 from scipy.signal import lfilter
+from scipy.signal.windows import tukey
 
 from biocore import read_edf
 from biocore.simulation import simulate_eeg
@@ -31,6 +32,7 @@ EEGMAT_CREDIT = "EEG During Mental Arithmetic Tasks (Zyma et al. 2019; ODC-By)"
 YASA_CREDIT = "YASA's examples (Vallat and Walker 2021; BSD 3-Clause)"
 _WAVES = (0.7, 45)
 _FAST_WAVES = (3, 45)  # slow waves hide no muscle, however large they are
+_TOO_LARGE_UV = (280, 900)
 _SECONDS = 24  # of a piece of a long record
 
 
@@ -69,7 +71,7 @@ def recipe(folder: Path, rng: Generator) -> Recipe:
             "Siena Scalp EEG Database (Detti et al. 2020; CC BY 4.0) and CHB-MIT Scalp EEG "
             "Database (Shoeb 2009; ODC-By): seizures with little muscle",
             list(_seizures(folder)),
-            [(0.3, physiology.seizure)],
+            [(0.3, physiology.seizure), (0.6, _other_gain)],
             spoilt_share=0.2,
         ),
         "simulated": DataSet(
@@ -92,9 +94,10 @@ def recipe(folder: Path, rng: Generator) -> Recipe:
         highpass=(0.1, 1.5),
         lowpass=(28, 100),
         speeds=(0.85, 1.2),
+        unit_size=1e-3,
         most_harm=6.0,
-        n_examples=36_000,
-        steps=5000,
+        n_examples=48_000,
+        steps=8000,
     )
 
 
@@ -133,6 +136,17 @@ def _damage(folder: Path) -> tuple[list[tuple[float, Change]], list[tuple[float,
             (4, spoiler.adding(noises.shifts(), "motion", harms)),
         ]
 
+    def too_large(window: Window, rng: Generator) -> Window:
+        """However large the background is, one wave of the sleeping brain's is not as large."""
+        span = spoiler.stretch(window, rng, whole_share=0)
+        artifact = pick((motion, noises.shifts()), rng)(len(window.values), window.rate, rng)
+        burst = band_pass(artifact, window.rate, _WAVES)[span]
+        burst *= tukey(len(burst), 0.5)
+        values = window.values.copy()
+        values[span] += burst * log_uniform(*_TOO_LARGE_UV, rng) / (np.abs(burst).max() + 1e-12)
+        return note_harm(window, values, ruin(window, span), "motion")
+
+    always.append((14, too_large))
     # A slow artifact cannot be told from the brain's own waves unless it is well above their size.
     awake = [
         *always,
@@ -155,6 +169,11 @@ def _largest_wave(source: Source) -> Source:
 def _without_slow_waves(window: Window, rng: Generator) -> Window:
     faster = band_pass(window.values, window.rate, (rng.uniform(2, 5), np.inf))
     return window._replace(values=faster + rng.uniform(0.1, 0.5) * (window.values - faster))
+
+
+def _other_gain(window: Window, rng: Generator) -> Window:
+    """Seizures are several times larger in children, and within the skull."""
+    return window._replace(values=window.values * log_uniform(1, 6, rng))
 
 
 def waking(folder: Path) -> Iterator[Source]:

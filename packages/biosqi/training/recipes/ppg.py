@@ -10,6 +10,7 @@ from corpus import (
     Generator,
     Recipe,
     Source,
+    Window,
     log_uniform,
     pick,
     pieces,
@@ -17,13 +18,14 @@ from corpus import (
     train_records,
 )
 from damage import Spoiler, Tolerance, pop
+from devices import band_pass
 from physiology import pause
 from pulse_labels import harm_by_ecg
 
 from biocore import read_wfdb
 from biocore.dsp import bridge_gaps
 from biocore.intervals import runs
-from biocore.simulation import RHYTHMS, simulate_ppg
+from biocore.simulation import RHYTHMS, band_noise, simulate_ppg
 from biosqi.indicators import beat_agreement_template
 
 CINC2015_CREDIT = "CinC Challenge 2015 (Clifford et al.; ODC-By)"
@@ -40,9 +42,21 @@ def recipe(folder: Path, rng: Generator) -> Recipe:
     intensive_care = list(_by_ecg(folder / "masks/ppg_icu.npz"))
     watches = [source._replace(subject="") for source in _by_ecg(folder / "masks/ppg_galaxy.npz")]
     phones = list(_phones(folder))
+    spoiler = Spoiler(
+        for_shape=[Tolerance(_WAVES, _WAVES, 0.7), Tolerance(_ANY, _WAVES, 4.0)],
+        for_rate=[Tolerance(_PULSES, _PULSES, 0.8), Tolerance(_ANY, _WAVES, 10.0)],
+    )
+    moving = [source for source in watches + intensive_care if _is_ruined(source)]
+    movement = noises.real(moving, highpass=(0.3, 0.9), speeds=(0.8, 1.8))
+    jolts = noises.real(noises.electrode_noise(folder, "em"), highpass=(0.5, 1.5))
+    exercise = [
+        (6, spoiler.adding(_strides, "motion", (0.25, 3), whole_share=0.8)),
+        (3, spoiler.adding(movement, "motion", (0.3, 5), whole_share=0.5)),
+    ]
+    vouched = list(_vouched(folder))
     data_sets = {
         "icu_clean": DataSet(
-            20, f"{CINC2015_CREDIT}: where its ECG vouches for it", list(_vouched(folder)), pauses
+            20, f"{CINC2015_CREDIT}: where its ECG vouches for it", vouched, pauses
         ),
         "icu": DataSet(
             18, f"{CINC2015_CREDIT}: labelled by its ECG", intensive_care, spoilt_share=0.2
@@ -65,6 +79,14 @@ def recipe(folder: Path, rng: Generator) -> Recipe:
             list(clean_pulses(folder)),
             pauses,
         ),
+        "exercise": DataSet(
+            14,
+            f"{CINC2015_CREDIT}: played faster, with simulated strides",
+            [source._replace(rate=1.4 * source.rate) for source in vouched],
+            [(0.8, _smoothed)],
+            spoilt_share=0.9,
+            damage=exercise,
+        ),
         "welltory": DataSet(
             4,
             "Welltory (Neshitov et al. 2021; CC0): where the pulses look alike",
@@ -78,13 +100,6 @@ def recipe(folder: Path, rng: Generator) -> Recipe:
             spoilt_share=0,
         ),
     }
-    spoiler = Spoiler(
-        for_shape=[Tolerance(_WAVES, _WAVES, 0.7), Tolerance(_ANY, _WAVES, 4.0)],
-        for_rate=[Tolerance(_PULSES, _PULSES, 0.8), Tolerance(_ANY, _WAVES, 10.0)],
-    )
-    moving = [source for source in watches + intensive_care if _is_ruined(source)]
-    movement = noises.real(moving, highpass=(0.3, 0.9), speeds=(0.8, 1.8))
-    jolts = noises.real(noises.electrode_noise(folder, "em"), highpass=(0.5, 1.5))
     damage = [
         (30, spoiler.adding(movement, "motion", (0.4, 10), whole_share=0.15)),
         (14, spoiler.adding(jolts, "motion", (0.4, 10), whole_share=0.1)),
@@ -110,10 +125,24 @@ def recipe(folder: Path, rng: Generator) -> Recipe:
         lowpass=(3.5, 20),
         speeds=(0.8, 1.7),
         most_harm=2.5,
-        n_examples=50_000,
+        n_examples=70_000,
         units=40,
-        steps=6000,
+        steps=11_000,
     )
+
+
+def _strides(n_samples: int, rate: float, rng: Generator) -> np.ndarray:
+    """A runner's cadence, and the swing of the arm at half of it."""
+    cadence = rng.uniform(1.7, 3.1) + 0.06 * band_noise(n_samples, rate, 0.05, 1, rng)
+    phase = 2 * np.pi * np.cumsum(cadence) / rate + rng.uniform(0, 4 * np.pi)
+    vigour = np.exp(0.35 * band_noise(n_samples, rate, 0.05, 0.6, rng))
+    return vigour * (np.sin(phase) + rng.uniform(0, 1.2) * np.sin(phase / 2))
+
+
+def _smoothed(window: Window, rng: Generator) -> Window:
+    """At the wrist a fast pulse is nearly a sine."""
+    band = (rng.uniform(0.3, 1), rng.uniform(3, 5.5))
+    return window._replace(values=band_pass(window.values, window.rate, band))
 
 
 def before_alarms(folder: Path, kind: str) -> Iterator[Source]:

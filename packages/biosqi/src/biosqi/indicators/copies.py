@@ -47,6 +47,12 @@ class HalfFrames(NamedTuple):
         """The third of `powers`."""
         return self.powers[2]
 
+    @property
+    def peaks(self) -> np.ndarray:
+        """How far the waveform goes from zero, either way."""
+        _, highest, lowest, _, _ = self.shape
+        return np.maximum(highest, -lowest)
+
 
 @shared
 def upright_copies(batch: WindowBatch) -> Copies:

@@ -1,6 +1,6 @@
 """What the network is shown: descriptors of each frame, and of the window as a whole.
 
-None depends on gain, offset or polarity, except those of a type whose level is absolute.
+None depends on gain, offset or polarity, except those of a type whose size is absolute.
 """
 
 from functools import cache
@@ -37,6 +37,8 @@ def describe(batch: WindowBatch) -> Descriptors:
         per_window.append(_distance(likeness.likeness(batch).mean))
         if not batch.profile.beats.are_spikes:
             per_window += strongest_line(batch)
+    if batch.profile.traits.usual_size:
+        per_frame += _absolute_size(batch, batch.profile.traits.usual_size)
     if batch.profile.traits.has_absolute_level:
         per_frame += _absolute_level(batch)
 
@@ -112,26 +114,30 @@ def _beats(batch: WindowBatch) -> list[np.ndarray]:
     ]
 
 
-def _absolute_level(batch: WindowBatch) -> list[np.ndarray]:
-    """Whether the unit is known; if so the level in hundreds of it, and the size against ten.
+def _absolute_size(batch: WindowBatch, usual_size: float) -> list[np.ndarray]:
+    """Whether the unit is known; if so the local RMS and the frame's peak against `usual_size`."""
+    is_known = ~np.isnan(batch.unit_sizes)[:, None]
+    scale = (batch.samples.rms * batch.unit_sizes / usual_size)[:, None]
+    halves = half_frames(batch).peaks
+    sizes = [np.sqrt(local_power(batch)[:, ::2]), np.maximum(halves[:, ::2], halves[:, 1::2])]
+    return [
+        np.broadcast_to(is_known, (batch.n_rows, batch.n_frames)),
+        *np.where(is_known, np.log(scale * sizes + 0.01), 0),
+    ]
 
-    Last comes the share of the samples that stand still above the mean, as on a rail that is not
-    the window's extreme.
+
+def _absolute_level(batch: WindowBatch) -> list[np.ndarray]:
+    """The level in hundreds of a known unit, and the share of the samples that stand still.
+
+    Those above the mean show a rail that is not the window's extreme.
     """
+    samples = batch.samples
+    level = samples.mean[:, None] + samples.rms[:, None] * samples.frame_level
     rows = batch.rows
     is_held = np.zeros(rows.shape, bool)
-    is_held[:, 1:] = (rows[:, 1:] == rows[:, :-1]) & (rows[:, 1:] > batch.samples.mean[:, None])
+    is_held[:, 1:] = (rows[:, 1:] == rows[:, :-1]) & (rows[:, 1:] > samples.mean[:, None])
     _, frames_held = batch.shares(is_held)
-    is_known = ~np.isnan(batch.unit_sizes)[:, None]
-    scale = (batch.samples.rms * batch.unit_sizes)[:, None]
-    level = (batch.samples.mean * batch.unit_sizes)[:, None] + scale * batch.samples.frame_level
-    size = scale * np.sqrt(local_power(batch)[:, ::2])
-    return [
-        np.broadcast_to(is_known, level.shape),
-        np.where(is_known, level / 100 - 0.8, 0),
-        np.where(is_known, np.log(size / 10 + 0.01), 0),
-        frames_held,
-    ]
+    return [np.nan_to_num(level * batch.unit_sizes[:, None] / 100 - 0.8), frames_held]
 
 
 @cache

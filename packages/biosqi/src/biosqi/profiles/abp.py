@@ -35,6 +35,7 @@ TRAITS = Traits(
     entropy_quality={0.0: 1.0, 0.45: 0.95, 0.75: 0.2, 1.0: 0.0},
     kurtosis_quality={1: 0, 1.4: 1, 4: 0.9, 10: 0.3, 100: 0},
     unit_size=_mmhg_per,
+    usual_size=10.0,
     has_absolute_level=True,
     possible_values=_possible_values,
     network="abp",

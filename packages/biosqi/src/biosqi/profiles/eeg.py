@@ -18,5 +18,6 @@ TRAITS = Traits(
     filters=Filters(rate=100.0, waveform=(0.6, 35.0), events=(7.0, 16.0), noise=(22.0, 42.0)),
     # The background has 3. Blinks, pops and movements are far rarer and larger.
     kurtosis_quality={1: 0, 1.4: 1, 2.5: 1, 5: 0.7, 15: 0.2, 100: 0},
+    usual_size=0.03,
     network="eeg",
 )

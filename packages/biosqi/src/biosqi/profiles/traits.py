@@ -141,7 +141,8 @@ class Traits:
         entropy_quality: The quality that goes with each spectral entropy.
         kurtosis_quality: The quality that goes with each kurtosis.
         unit_size: Given a unit, its size in the type's standard one, or `None` if it is unknown.
-        has_absolute_level: Whether the level and size in that unit tell good from bad.
+        usual_size: A usual RMS in that unit, if the size tells good from bad.
+        has_absolute_level: Whether the level in that unit does.
         possible_values: Given a channel's name and unit, what it can truly take, if that is known.
     """
 
@@ -160,5 +161,6 @@ class Traits:
     # A sine has 1.5 and a slow clean ECG up to 60. Two rails have 1, and a lone spike hundreds.
     kurtosis_quality: Curve = field(default_factory=lambda: {1: 0, 1.3: 1, 70: 1, 250: 0})
     unit_size: Callable[[str], float | None] = millivolts_per
+    usual_size: float | None = None
     has_absolute_level: bool = False
     possible_values: Callable[[str, str], PossibleValues | None] = lambda name, unit: None
