@@ -80,13 +80,13 @@ def add_burst(source: Source, donor: Source, rng: np.random.Generator) -> Source
     fs = source.fs
     n_leads, n_samples = source.signal.shape
     start = source.beats[rng.integers(len(source.beats))] + int(rng.uniform(0.15, 0.35) * fs)
-    length = min(int(np.exp(rng.uniform(0.1, 1.8)) * fs), n_samples - start)
+    length = min(int(np.exp(rng.uniform(0.1, 2.0)) * fs), n_samples - start)
     if length < fs:
         return source
     pace = rng.lognormal(0, 0.1)
     waves = resample(donor.signal, donor.fs * pace, fs)[np.arange(n_leads) % len(donor.signal)]
     waves = highpass(waves, fs, 0.7)[:, rng.integers(waves.shape[1] - length) :][:, :length]
-    heights = qrs_heights(source) * rng.lognormal(0.1, 0.3, (n_leads, 1))
+    heights = qrs_heights(source) * rng.lognormal(-0.1, 0.5) * rng.lognormal(0, 0.2, (n_leads, 1))
     waves *= heights / (np.ptp(waves, axis=1, keepdims=True) + 1e-9)
 
     signal = source.signal.copy()

@@ -23,7 +23,6 @@ _BEAT_FIELDS = ("waveforms", "usable", "timing", "waves", "classes", "rhythms")
 _WITHOUT_WAVES_SHARE = 0.08  # other backends and annotations may give no wave bounds
 _LEARNING_RATE = 1e-2
 _WEIGHT_DECAY = 0.05
-_ECTOPIC_WEIGHT = 1.5
 
 
 def track_batches(examples: list[Example], rng: np.random.Generator) -> Iterator[Batch]:
@@ -123,17 +122,16 @@ def beat_loss(network: BeatNetwork, batch: Batch) -> Tensor:
         batch["waveforms"] * gains, batch["usable"], batch["timing"], waves
     )
     present = batch["usable"].amax(dim=-1)
-    normal, _, _, _, paced, no_beat = batch["classes"].unbind(dim=-1)
+    normal, _, _, _, paced, _ = batch["classes"].unbind(dim=-1)
     is_usual = torch.maximum(normal, paced)
     is_certain = batch["classes"].sum(dim=-1) == 1
 
-    class_weights = present * (1 + (_ECTOPIC_WEIGHT - 1) * (1 - is_usual) * (1 - no_beat))
     rhythm_weights = 3 * present / present.sum(dim=1, keepdim=True).sqrt()  # a strip is a person
     usual_losses = functional.binary_cross_entropy_with_logits(
         usualness, is_usual, reduction="none"
     )
     losses = (
-        class_weights * _set_loss(classes, batch["classes"])
+        present * _set_loss(classes, batch["classes"])
         + rhythm_weights * _set_loss(rhythms, batch["rhythms"])
         + 0.2 * is_certain * usual_losses
     )

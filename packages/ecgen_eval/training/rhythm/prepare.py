@@ -27,7 +27,7 @@ _REARRANGED_PER_ROUND = 700
 _PAROXYSMS_PER_ROUND = 150
 _BURSTS_PER_ROUND = 250
 _BROAD_TACHYCARDIAS_PER_ROUND = 80
-_DONATED_S = 9.0
+_DONATED_S = 12.0
 _HEARTS_PER_HOLTER = 4
 _SIMULATED_PER_ROUND = 140
 _SIMULATED_RATES = {
@@ -176,10 +176,9 @@ def _lasting_spells(source: Source) -> np.ndarray:
 
 
 def _part_of_a_spell(source: Source, rng: np.random.Generator) -> Source:
-    """From its first half minute, before fibrillation fades."""
     start, stop = rng.choice(_lasting_spells(source))
-    early = source.signal[:, start : min(stop, start + int(30 * source.fs))]
-    return crop(Source(source.dataset, source.subject, early, source.fs), _DONATED_S, rng)
+    spell = Source(source.dataset, source.subject, source.signal[:, start:stop], source.fs)
+    return crop(spell, _DONATED_S, rng)
 
 
 def main() -> None:

@@ -19,7 +19,7 @@ _RECIPES = {
     "beats": (BeatNetwork, beat_batches, beat_loss),
     "tracks": (TrackNetwork, track_batches, track_loss),
 }
-_STEPS = {"beats": 10000, "tracks": 9000}
+_STEPS = {"beats": 20000, "tracks": 20000}
 
 
 def main() -> None:

@@ -18,7 +18,7 @@ from ecgen_eval.features.classification.timeline import Timeline, holds_any, pos
 from ecgen_eval.features.classification.ventricular import find_spells
 
 _FALSE_BEAT_ODDS = 0.5
-_LEAST_ODDS_IN_VENTRICULAR_RUN = 0.7
+_LEAST_ODDS_IN_VENTRICULAR_RUN = 0.6
 _CONDUCTED = [BeatClass.N, BeatClass.S]
 
 
@@ -59,7 +59,8 @@ def classify(
         unreadable = union(unreadable, noise)
         kept = (odds.false < _FALSE_BEAT_ODDS) | in_tachycardia
         kept &= ~covered(positions, union(unreadable, fibrillation))
-    beatless = explain_silences(positions[kept], unreadable, fibrillation, tracks, timeline)
+    swing = descriptors.per_frame["swing"]
+    beatless = explain_silences(positions[kept], unreadable, fibrillation, tracks, swing, timeline)
 
     series = BeatSeries(positions[kept], union(beatless.unreadable, fibrillation), timeline)
     odds = BeatOdds(*(column[kept].astype(np.float32) for column in odds))

@@ -31,5 +31,5 @@ def describe(block: Block, beats: Beats, trust_beats: bool) -> Descriptors:
     return Descriptors(
         beats,
         per_beat=odds._asdict() | {"shapes": shapes.astype(np.float16)},
-        per_frame=tracks._asdict() | {"is_flat": pair.is_flat},
+        per_frame=tracks._asdict() | {"is_flat": pair.is_flat, "swing": pair.swing},
     )

@@ -19,8 +19,7 @@ _QRS_SAMPLES = np.arange(-8, 9)
 _LEAST_BEATS_FOR_SCALE = 3
 _LEAST_RELATIVE_HEIGHT = 0.05  # of the taller lead: a dead lead's hiss is not blown up
 _FLAT_RANGE = 1e-5  # of the drift or the beats' height; far below any converter's step
-_QUIET_RANGE = 0.15  # of the beats' height
-_QUIET_FRAMES = np.arange(-2, 3)
+_LARGEST_SWING = 100.0
 
 
 @dataclass(frozen=True)
@@ -31,13 +30,13 @@ class LeadPair:
         signal: float32 (N, 2, samples) at `RATE`, padded with zeros to whole frames.
         chosen: (N, 2). The leads' positions in the recordings.
         is_flat: bool (N, frames). Whether both leads hold one value throughout the frame.
-        is_quiet: bool (N, frames). Whether they stay far under a beat's height there and around.
+        swing: float16 (N, frames). The calmer live lead's range in the frame, in beat heights.
     """
 
     signal: np.ndarray
     chosen: np.ndarray
     is_flat: np.ndarray
-    is_quiet: np.ndarray
+    swing: np.ndarray
 
     def usable_at(self, beats: Beats) -> np.ndarray:
         """Return whether each lead is readable at each beat, (beats, 2); both if neither is."""
@@ -57,7 +56,7 @@ def pair_leads(block: Block, beats: Beats) -> LeadPair:
     heights = _beat_heights(signal, beats, block.fs)
     signal /= heights[:, :, None]
     signal /= np.sqrt(1 + np.abs(signal) / 2)  # artifacts can be tens of beats high
-    return LeadPair(signal, chosen, *_still_frames(raw, heights))
+    return LeadPair(signal, chosen, *_frame_swings(raw, heights))
 
 
 def _choose(block: Block, beats: Beats) -> np.ndarray:
@@ -85,18 +84,15 @@ def _beat_heights(signal: np.ndarray, beats: Beats, fs: float) -> np.ndarray:
     return np.maximum(heights, floor + np.finfo(np.float32).tiny)
 
 
-def _still_frames(raw: np.ndarray, heights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Which frames are flat, and which are quiet."""
+def _frame_swings(raw: np.ndarray, heights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`LeadPair.is_flat` and `LeadPair.swing`."""
     starts = np.arange(0, raw.shape[2], FRAME_SAMPLES)
     highest = np.maximum.reduceat(raw, starts, axis=2)
-    lowest = np.minimum.reduceat(raw, starts, axis=2)
+    ranges = highest - np.minimum.reduceat(raw, starts, axis=2)
     size = np.maximum(np.abs(highest - raw[:, :, :1]), heights[:, :, None])
-    swing = highest - lowest
-    is_flat = (swing <= _FLAT_RANGE * size).all(axis=1)
-    is_loud = (swing > _QUIET_RANGE * heights[:, :, None]).any(axis=1)
-    n_frames = is_loud.shape[1]
-    around = (np.arange(n_frames)[:, None] + _QUIET_FRAMES).clip(0, n_frames - 1)
-    return is_flat, ~is_loud[:, around].any(axis=2)
+    is_flat = (ranges <= _FLAT_RANGE * size).all(axis=1)
+    swing = (ranges / heights[:, :, None]).min(axis=1, where=ranges > 0, initial=_LARGEST_SWING)
+    return is_flat, np.where(is_flat, 0, swing).astype(np.float16)
 
 
 def cut_windows(

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ecgen_eval.features.beats import Beats
 from ecgen_eval.features.classification import beat_inputs
@@ -16,6 +17,10 @@ _N_OUTCOMES = len(BeatClass) + 1  # the last is "no beat"
 _MOST_BEATS_AT_ONCE = 256
 _CONTEXT_BEATS = 32
 _MOST_PAIRS_PER_RUN = 1 << 19
+_QUIET_SWING = 0.15
+_ARTIFACT_SWING = 3.0
+_QUIET_FRAMES = 6  # in a row
+_LEAD_IN = 4  # frames
 
 
 class Tracks(NamedTuple):
@@ -53,10 +58,23 @@ def read_tracks(pair: LeadPair, beats: Beats, fs: float) -> Tracks:
     inputs = {"leads": pair.signal, "marks": beat_marks(pair, beats, fs)}
     (probabilities,) = shipped_network("rhythm_tracks").run(None, inputs)
     tracks = Tracks(*probabilities.swapaxes(0, 1).astype(np.float16))
-    # A quiet line hides no beats. If it is quite flat, `find_noise` takes it for a dropout.
+    # A flat line hides no beats from one who marked them; `find_noise` deals with it otherwise.
     tracks.ventricular[pair.is_flat] = 0
-    tracks.unreliable[pair.is_flat | pair.is_quiet] = 0
+    tracks.unreliable[pair.is_flat | _falls_quiet(pair.swing)] = 0
     return tracks
+
+
+def _falls_quiet(swing: np.ndarray) -> np.ndarray:
+    """The frames of a quiet line, which can hide no beat, and the last ones before it.
+
+    After unusual beats the network takes their end for a lost electrode, even with no artifact.
+    """
+    padded = np.pad(
+        swing < _QUIET_SWING, ((0, 0), (_QUIET_FRAMES - 1, _QUIET_FRAMES - 1 + _LEAD_IN))
+    )
+    starts_quiet = sliding_window_view(padded, _QUIET_FRAMES, axis=1).all(axis=2)
+    is_near = sliding_window_view(starts_quiet, _QUIET_FRAMES + _LEAD_IN, axis=1).any(axis=2)
+    return is_near & (swing < _ARTIFACT_SWING)
 
 
 def read_beats(

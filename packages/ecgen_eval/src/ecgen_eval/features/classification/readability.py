@@ -11,8 +11,11 @@ from ecgen_eval.features.classification.ventricular import VentricularSpells
 
 PAUSE_SECONDS = 2.0
 _LONGEST_PAUSE_S = 180.0  # after that, an electrode that has come off is far likelier
-_UNRELIABLE_ODDS = 0.5
+_UNRELIABLE_ODDS = 0.4
 _DOUBTFUL_PAUSE_ODDS = 0.4
+_BEAT_REACH_S = (0.7, -0.4)  # into a silence, from the beats at its start and its stop
+_SWING_OF_A_BEAT = 0.6
+_MOST_RESTLESS_SHARE = 0.1  # of a pause's frames
 _SHORTEST_NOISE_S = 1.0
 _SHORTEST_FLAT_S = 1.0
 _SHORTEST_READABLE_S = 1.5  # between two noisy stretches
@@ -43,7 +46,12 @@ def find_noise(
 
 
 def explain_silences(
-    beats: np.ndarray, unreadable: Spans, fibrillation: Spans, tracks: Tracks, timeline: Timeline
+    beats: np.ndarray,
+    unreadable: Spans,
+    fibrillation: Spans,
+    tracks: Tracks,
+    swing: np.ndarray,
+    timeline: Timeline,
 ) -> Beatless:
     """Make each long stretch without `beats` a pause if it can hide none, and else unreadable."""
     signs_of_life = np.append(beats, fibrillation)
@@ -55,8 +63,11 @@ def explain_silences(
         return Beatless(unreadable, fibrillation, silences)
 
     doubt = np.maximum(tracks.unreliable, tracks.ventricular)
+    middles = silences + np.rint(np.multiply(_BEAT_REACH_S, timeline.fs)).astype(int)
+    could_hide_beat = timeline.mean_over(swing > _SWING_OF_A_BEAT, middles) > _MOST_RESTLESS_SHARE
     is_pause = (
         np.isin(silences, signs_of_life).any(axis=1)
+        & ~could_hide_beat
         & (timeline.mean_over(doubt, silences) < _DOUBTFUL_PAUSE_ODDS)
         & (_lifeless_lengths(silences, signs_of_life, timeline) <= _LONGEST_PAUSE_S * timeline.fs)
     )

@@ -19,12 +19,13 @@ from ecgen_eval.features.classification.timeline import (
     positions_of,
 )
 
-_SURE_ODDS = 0.85  # a spell needs a stretch of these, and lasts while it keeps to the lesser ones
+_SURE_ODDS = 0.7  # a spell needs a stretch of these, and lasts while it keeps to the lesser ones
 _LEAST_ODDS = 0.2
-_SHORTEST_SURE_S = 1.5
+_SHORTEST_SURE_S = 0.75
 _LEAST_FIBRILLATING_ODDS = 0.4
 _LONGEST_LULL_S = 1.5
-_SHORTEST_SPELL_S = 2.0
+_SHORTEST_SPELL_S = 1.2
+_SHORTEST_FIBRILLATION_S = 3.0
 _CYCLE_LIMITS_S = (0.14, 0.65)
 _SLOWEST_FLUTTER_S = 60 / 175
 _STEADY_LIKENESS = 0.5
@@ -55,6 +56,7 @@ def find_spells(tracks: Tracks, timeline: Timeline) -> VentricularSpells:
     spells = spells[holds_any(spells, sure[:, 0])]
     fibrillating = timeline.spans_of(tracks.fibrillating > _LEAST_FIBRILLATING_ODDS)
     fibrillating = _as_spells(intersect(spells, fibrillating), timeline.fs)
+    fibrillating = lasting(fibrillating, _SHORTEST_FIBRILLATION_S * timeline.fs)
     rest = subtract(spells, fibrillating)
     is_tachycardia = lengths(rest) >= _SHORTEST_SPELL_S * timeline.fs
     return VentricularSpells(rest[is_tachycardia], subtract(spells, rest[is_tachycardia]))
