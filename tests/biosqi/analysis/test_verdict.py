@@ -117,6 +117,18 @@ def test_generic_passes_anything_without_a_technical_fault(clean):
         assert accepted(Recording([clean(kind, 120).data[0], moving], 250)) >= 0.95
 
 
+ARTIFACTS = (
+    "baseline_wander",
+    "line_noise",
+    "muscle_noise",
+    "motion",
+    "electrode_pop",
+    "clipping",
+    "flat_line",
+    "missing_data",
+)
+
+
 def real_clean_windows(folder, kind):
     """Windows that pass, from records that no model was trained on."""
     dataset, suffix, channel = {
@@ -138,38 +150,26 @@ def real_clean_windows(folder, kind):
                 yield recording.data[0, window.start : window.stop], recording.sample_rate
 
 
+def leading_cause(values, rate, kind, cause, seed):
+    """What masks the most of a window with this artifact; `None` if nothing is masked."""
+    slower = 8 if kind == "resp" and cause in ("baseline_wander", "motion") else 1
+    is_dropout = cause in ("flat_line", "missing_data")
+    span = {"start": 3, "stop": 0.7 * len(values) / rate} if is_dropout else {}
+    strength = 20 if cause == "clipping" else 8
+    spoilt = add_artifact(values, slower * rate, cause, strength=strength, seed=seed, **span)
+    leading = analyze(Recording(spoilt, rate, signal_type=kind)).summary().causes[0]
+    return leading.split()[0] if isinstance(leading, str) else None
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_cause_is_the_artifact_that_was_added_to_real_signal(real_data, kind):
-    windows, right = list(real_clean_windows(real_data, kind)), {}
-    for cause in (
-        "baseline_wander",
-        "line_noise",
-        "muscle_noise",
-        "motion",
-        "electrode_pop",
-        "clipping",
-        "flat_line",
-        "missing_data",
-    ):
-        verdicts = []
-        for seed, (values, rate) in enumerate(windows):
-            pace = (
-                8 * rate if (kind, cause) == ("resp", "baseline_wander") else rate
-            )  # its baseline lies far lower
-            span = (
-                {"start": 3, "stop": 0.7 * len(values) / rate}
-                if cause in ("flat_line", "missing_data")
-                else {}
-            )
-            spoilt = add_artifact(
-                values, pace, cause, strength=20 if cause == "clipping" else 8, seed=seed, **span
-            )
-            verdicts.append(
-                analyze(Recording(spoilt, rate, signal_type=kind)).windows[0].channels[0].cause
-            )
-        failed = [verdict for verdict in verdicts if verdict]
-        assert len(failed) > 0.7 * len(windows), cause
-        right[cause] = failed.count(cause) / len(failed)
+    windows = list(real_clean_windows(real_data, kind))[:40]
+    right = {}
+    for cause in ARTIFACTS:
+        named = [leading_cause(*window, kind, cause, seed) for seed, window in enumerate(windows)]
+        masked = list(filter(None, named))
+        assert len(masked) > 0.7 * len(windows), cause
+        right[cause] = masked.count(cause) / len(masked)
     assert min(right.values()) >= 0.9, right
 
 

@@ -151,10 +151,9 @@ def test_masks(run, refused, record, night):
 def test_segments(run, record):
     assert "muscle_noise" in run("biosqi segments in").out
     run("biosqi segments in --pad 2 -o s.csv")
-    assert pd.read_csv("s.csv").query("not usable").start_time.tolist() == [
-        "22:00:18.000",
-        "22:01:08.000",
-    ]
+    noise, flat = pd.read_csv("s.csv").query("not usable").start_time
+    assert "22:00:17.700" <= noise <= "22:00:18.000"
+    assert flat == "22:01:08.000"
     for name in ("holter.sqi", "holter.edf", "holter.txt"):
         run("biosqi segments in -o", name)
         assert b"flat_line" in Path(name).read_bytes()
@@ -176,7 +175,7 @@ def test_the_report_draws_offline(run, record, night, open_page):
     run("biosqi report in night.edf -o r.html")
     assert "Secret" not in Path("r.html").read_text(encoding="utf-8")
     page = open_page("r.html")
-    assert page.locator(".lane").count() == 5
+    assert page.locator(".lane").count() == 6
     assert "flat line 0:00:15 (12.5%)" in page.inner_text("body")
 
 

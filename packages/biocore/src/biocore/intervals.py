@@ -16,7 +16,7 @@ def make_spans(starts: ArrayLike, stops: ArrayLike) -> Spans:
     >>> make_spans([0, 5], [2, 9]).tolist()
     [[0, 2], [5, 9]]
     """
-    return np.column_stack([starts, stops])
+    return np.array([starts, stops]).T.copy()
 
 
 def lengths(spans: Spans) -> np.ndarray:

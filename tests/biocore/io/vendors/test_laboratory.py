@@ -118,6 +118,7 @@ def test_xdf_entities_are_never_expanded():
         read_recording("a.xdf")
 
 
+@pytest.mark.filterwarnings("default:Due to '_pack_':DeprecationWarning")  # within bioread
 def test_acqknowledge_channels_keep_their_own_rates(real_data):
     """No library writes this format, so only a real file can show it."""
     path = real_data / "formats/more/vendors/biopac_compressed.acq"

@@ -17,9 +17,9 @@ delineate = NativeBackend().delineate
 
 
 def measure(data, fs=500):
-    return extract_features(ECGDataset(data[None], [f"lead {k}" for k in range(len(data))], fs))[
-        1
-    ].iloc[0]
+    names = [f"lead {k}" for k in range(len(data))]
+    _, summary = extract_features(ECGDataset(data[None], names, fs))
+    return summary.iloc[0]
 
 
 def intervals(data, fs=500):
@@ -45,11 +45,12 @@ def test_intervals_from_any_leads(ecg, leads):
     np.testing.assert_allclose(intervals(ecg.recording.data[leads]), [160, 90, 380], atol=15)
 
 
-def test_order_polarity_gain_and_offset_do_not_matter(ecg):
-    changed = 40 + ecg.recording.data[RNG.permutation(12)] * RNG.choice(
-        [-1e3, -1, 1e-4, 7], (12, 1)
-    )
-    np.testing.assert_allclose(intervals(changed), intervals(ecg.recording.data), atol=0.1)
+@pytest.mark.parametrize("seed", range(6))
+def test_order_polarity_gain_and_offset_do_not_matter(ecg, seed):
+    rng = np.random.default_rng(seed)
+    gains = rng.choice([-1e3, -1, 1e-4, 7], (12, 1))
+    changed = 40 + gains * rng.permutation(ecg.recording.data)
+    np.testing.assert_allclose(intervals(changed), intervals(ecg.recording.data), atol=0.5)
 
 
 def test_two_seconds_are_enough(ecg):

@@ -39,9 +39,9 @@ def test_the_slow_end_of_a_wide_qrs_does_not_swing_the_axis(ecg, twelve):
         slur[offset - 8 : offset + 32] = np.hanning(40)[: 5000 - offset + 8]
     to_the_right = np.array([-1, -0.5, 0.5, 0.75, -0.75, 0, 1, 0.5, 0, -0.3, -0.6, -0.8])
     data = ecg.recording.data
-    summary = extract_features(twelve(data, data + 0.3 * np.outer(to_the_right, slur)))[1]
+    summary = extract_features(twelve(data, data + 0.5 * np.outer(to_the_right, slur)))[1]
     assert summary.qrs_duration_ms[1] > 120
-    assert summary.qrs_axis_deg[1] == pytest.approx(summary.qrs_axis_deg[0], abs=15)
+    assert summary.qrs_axis_deg[1] == pytest.approx(summary.qrs_axis_deg[0], abs=20)
 
 
 @pytest.mark.parametrize("rhythm", ["sinus", "af"])

@@ -9,9 +9,10 @@ import numpy as np
 
 def sums(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """Return each recording's sum of (rows, ...) with no NaN; for booleans, how many are True."""
-    totals = np.zeros((len(offsets) - 1, *values.shape[1:]), np.result_type(values, np.int64))
     has_rows = offsets[1:] > offsets[:-1]
-    totals[has_rows] = np.add.reduceat(values, offsets[:-1][has_rows], dtype=totals.dtype)
+    dtype = np.float64 if values.dtype.kind == "f" else np.int64
+    totals = np.zeros((len(has_rows), *values.shape[1:]), dtype)
+    totals[has_rows] = np.add.reduceat(values, offsets[:-1][has_rows], dtype=dtype)
     return totals
 
 

@@ -15,7 +15,7 @@ from biocore.errors import InputError
 from biocore.io.limits import check_expansion
 
 LONGEST_LINE = 1 << 16
-_BYTES_PER_BLOCK = 1 << 21
+_BYTES_PER_BLOCK = 1 << 22
 _HEAD_LINES = 600
 _HEAD_BYTES = 1 << 19
 _LINE_END = re.compile(rb"\r\n?|\n")

@@ -128,10 +128,10 @@ def atrial_runs(series: BeatSeries, fibrillation: np.ndarray, flutter: np.ndarra
     """Return the runs of atrial fibrillation and of flutter, from each beat's odds of them."""
     either = moving_mean(fibrillation + flutter, _ATRIAL_REACH_BEATS, series.offsets)
     found = _runs_within_recordings(series, either > 0.5)
-    is_whole = np.isin(found, series.offsets).all(axis=1)
-    found = found[lengths(found) >= np.where(is_whole, _LEAST_STRIP_BEATS, _LEAST_ATRIAL_BEATS)]
     if not len(found):
         return AtrialRuns(found, found)
+    is_whole = np.isin(found, series.offsets).all(axis=1)
+    found = found[lengths(found) >= np.where(is_whole, _LEAST_STRIP_BEATS, _LEAST_ATRIAL_BEATS)]
     is_atrial = series.members(found)
     borders = np.union1d(found, series.offsets)
     is_flutter = moving_mean(flutter - fibrillation, _FLUTTER_REACH_BEATS, borders) > 0

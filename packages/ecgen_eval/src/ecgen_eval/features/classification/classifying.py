@@ -99,9 +99,9 @@ def _in_view_of_rhythm(
 def _doubtful_in_ventricular_runs(odds: BeatOdds, series: BeatSeries, tracks: Tracks) -> np.ndarray:
     """Noise and aberrant conduction mimic a fast run of V more often than one occurs."""
     is_ventricular = odds.classes.argmax(axis=1) == BeatClass.V
+    if not is_ventricular.any():
+        return is_ventricular
     in_run = series.members(beat_runs.tachycardias(series, is_ventricular))
-    if not in_run.any():
-        return in_run
     moments = series.positions[:, None] + np.array([0, 1])
     is_sound = (1 - odds.false) * (1 - series.timeline.mean_over(tracks.unreliable, moments))
     from_ventricles = odds.classes[:, BeatClass.V] + odds.classes[:, BeatClass.F]

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
+from biocore.intervals import lengths, make_spans, merge_spans, runs, to_mask
 from ecgen_eval.features.beats import Beats
 from ecgen_eval.features.classification import beat_inputs
 from ecgen_eval.features.classification.labels import BeatClass
@@ -69,11 +69,13 @@ def _falls_quiet(swing: np.ndarray) -> np.ndarray:
 
     After unusual beats the network takes their end for a lost electrode, even with no artifact.
     """
-    padded = np.pad(
-        swing < _QUIET_SWING, ((0, 0), (_QUIET_FRAMES - 1, _QUIET_FRAMES - 1 + _LEAD_IN))
-    )
-    starts_quiet = sliding_window_view(padded, _QUIET_FRAMES, axis=1).all(axis=2)
-    is_near = sliding_window_view(starts_quiet, _QUIET_FRAMES + _LEAD_IN, axis=1).any(axis=2)
+    n_records, n_frames = swing.shape
+    is_quiet = np.zeros((n_records, _LEAD_IN + n_frames), bool)  # the lead-in parts recordings
+    is_quiet[:, _LEAD_IN:] = swing < _QUIET_SWING
+    quiet = runs(is_quiet.ravel())
+    starts, stops = quiet[lengths(quiet) >= _QUIET_FRAMES].T
+    near = merge_spans(make_spans(starts - _LEAD_IN, stops))
+    is_near = to_mask(near, 0, is_quiet.size).reshape(is_quiet.shape)[:, _LEAD_IN:]
     return is_near & (swing < _ARTIFACT_SWING)
 
 

@@ -76,7 +76,7 @@ class Timeline:
         """Return the runs of True in (N, frames)."""
         if not is_on.any():
             return np.empty((0, 2), np.int64)
-        separated = np.pad(is_on, ((0, 0), (0, 1)))
+        separated = np.hstack([is_on, np.zeros((len(is_on), 1), bool)])
         record, frames = np.divmod(runs(separated.ravel()), separated.shape[1])
         samples = np.rint(frames * FRAME_SECONDS * self.fs).astype(np.int64)
         spans = record * SPACING + np.minimum(samples, self.n_samples)

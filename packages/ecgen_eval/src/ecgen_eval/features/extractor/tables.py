@@ -1,6 +1,7 @@
 """The summary and beat tables of a measured batch."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from ecgen_eval.features.engine.measurement import Measurement
 from ecgen_eval.features.extractor.computing import Columns, Features
 
 CLASS_LETTERS = np.array([beat_class.name for beat_class in BeatClass], object)
+_TEXT = pd.StringDtype(na_value=np.nan)
 _MOST_SEPARATE_COLUMNS = 40  # a beat table has fewer, and is too large to copy into one block
 
 
@@ -66,7 +68,7 @@ def frame(parts: Sequence[Columns], lead_names: Sequence[str] = ()) -> pd.DataFr
     """
     columns: dict[str, Any] = dict(parts[0]) if len(parts) == 1 else _joined(parts)
     if lead_names:
-        columns["lead"] = pd.array(lead_names, dtype="str").take(columns["lead"])
+        columns["lead"] = _labels(tuple(lead_names)).array.take(columns["lead"])
     # `pd.DataFrame` checks a summary's columns for longer than it takes to measure a strip (4 ms).
     blocks = []
     floats = {}
@@ -74,13 +76,18 @@ def frame(parts: Sequence[Columns], lead_names: Sequence[str] = ()) -> pd.DataFr
         if values.dtype == np.float64 and len(columns) > _MOST_SEPARATE_COLUMNS:
             floats[position] = values
         elif values.dtype.kind in "OU":
-            blocks.append((pd.array(values, dtype="str", copy=False), np.array([position])))
+            blocks.append((pd.array(values, _TEXT, copy=False), np.array([position])))
         else:
             blocks.append((values[None], np.array([position])))
     if floats:
         blocks.append((np.array(list(floats.values())), np.array(list(floats))))
     rows = pd.RangeIndex(len(columns["sample_idx"]))
-    return create_dataframe_from_blocks(blocks, rows, pd.Index(list(columns)))
+    return create_dataframe_from_blocks(blocks, rows, _labels(tuple(columns)).copy())
+
+
+@lru_cache(maxsize=32)
+def _labels(names: tuple[str, ...]) -> pd.Index:
+    return pd.Index(names, _TEXT)
 
 
 def _joined(parts: Sequence[Columns]) -> Columns:
