@@ -1,4 +1,4 @@
-"""Labelling a PPG by the ECG that was recorded beside it. These labels are a program's."""
+"""Labelling a PPG by the ECG beside it, or by its looks. These labels are a program's."""
 
 import numpy as np
 from devices import band_pass
@@ -11,6 +11,8 @@ _RATE = 100  # Hz, at which pulses are timed
 _TIMING = 0.17  # share by which a right interval may differ from the ECG's
 _LEAST_RUN = 3  # right intervals in a row; fewer can be chance
 _EVEN_ODDS_CORRELATION = 0.86  # with the template: the limit of Orphanidou et al. (2015)
+_ODD_LENGTH = 0.3  # logarithms of the ratios to the usual pulse's
+_ODD_HEIGHT = 0.8
 _TEMPLATE_PULSES = 15  # on each side
 
 
@@ -39,14 +41,36 @@ def harm_by_ecg(values: np.ndarray, rate: float, beat_seconds: np.ndarray) -> np
     for_rate = np.where(is_counted, 0.25, 0.6 + 4 * wrong_share)
     for_rate[~is_counted & (is_right | ~is_regular)] = np.nan
 
-    unlikeness = 1 - _template_correlations(band_pass(signal, _RATE, (0.5, 8)), peaks, is_counted)
-    unlikeness = median_filter(unlikeness, 3)  # one pulse's figure is too noisy to stand alone
-    for_shape = np.sqrt(np.abs(unlikeness) / (1 - _EVEN_ODDS_CORRELATION))
+    for_shape = _unlikeness(signal, peaks, is_counted)
     for_shape = np.maximum(np.where(is_regular, for_shape, 0), for_rate)
 
     bounds = np.round(peaks * rate / _RATE).astype(int).clip(0, len(values))
     harm[:, bounds[0] : bounds[-1]] = np.repeat([for_shape, for_rate], np.diff(bounds), axis=1)
     return harm
+
+
+def harm_by_eye(values: np.ndarray, rate: float) -> np.ndarray:
+    """Return how odd each sample's pulse looks in a steady rhythm: in shape, length or height."""
+    signal = resample(values, rate, _RATE)
+    peaks = _pick_pulses(signal)
+    if len(peaks) < 4:
+        return np.full(len(values), np.inf)
+    intervals = np.diff(peaks)
+    heights = np.maximum.reduceat(signal, peaks) - np.minimum.reduceat(signal, peaks)
+    oddities = [
+        _unlikeness(signal, peaks, np.ones(len(intervals), bool)),
+        np.abs(np.log(intervals / np.median(intervals))) / _ODD_LENGTH,
+        np.abs(np.log(heights[:-1] / np.median(heights))) / _ODD_HEIGHT,
+    ]
+    middles = (peaks[:-1] + peaks[1:]) / 2 * rate / _RATE
+    return np.interp(np.arange(len(values)), middles, np.max(oddities, axis=0))
+
+
+def _unlikeness(signal: np.ndarray, peaks: np.ndarray, is_good: np.ndarray) -> np.ndarray:
+    """The harm to each cycle's shape, by its distance from the template."""
+    distance = 1 - _template_correlations(band_pass(signal, _RATE, (0.5, 8)), peaks, is_good)
+    distance = median_filter(distance, 3)  # one pulse's figure is too noisy to stand alone
+    return np.sqrt(np.abs(distance) / (1 - _EVEN_ODDS_CORRELATION))
 
 
 def _pick_pulses(signal: np.ndarray) -> np.ndarray:

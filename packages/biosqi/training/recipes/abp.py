@@ -88,8 +88,8 @@ def recipe(folder: Path, rng: Generator) -> Recipe:
         highpass=None,
         lowpass=(10, 40),
         speeds=(0.7, 1.4),
-        n_examples=20_000,
-        steps=2500,
+        n_examples=32_000,
+        steps=5000,
     )
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import noises
 import numpy as np
 from corpus import (
+    Change,
     DataSet,
     Generator,
     Recipe,
@@ -20,7 +21,7 @@ from corpus import (
 from damage import Spoiler, Tolerance, pop
 from devices import band_pass
 from physiology import pause
-from pulse_labels import harm_by_ecg
+from pulse_labels import harm_by_ecg, harm_by_eye
 
 from biocore import read_wfdb
 from biocore.dsp import bridge_gaps
@@ -32,6 +33,7 @@ CINC2015_CREDIT = "CinC Challenge 2015 (Clifford et al.; ODC-By)"
 _WAVES = (0.55, 8)
 _PULSES = (0.7, 4)
 _ANY = (0, np.inf)
+_LEAST_SHOWN = 0.3  # of the harm: strides that drown the pulses look steady too
 _SECONDS = 24  # of a piece of a long record
 _HEART_RATES = {"sinus": (25, 170), "vt": (110, 200), "af": (45, 140)}
 
@@ -50,8 +52,8 @@ def recipe(folder: Path, rng: Generator) -> Recipe:
     movement = noises.real(moving, highpass=(0.3, 0.9), speeds=(0.8, 1.8))
     jolts = noises.real(noises.electrode_noise(folder, "em"), highpass=(0.5, 1.5))
     exercise = [
-        (6, spoiler.adding(_strides, "motion", (0.25, 3), whole_share=0.8)),
-        (3, spoiler.adding(movement, "motion", (0.3, 5), whole_share=0.5)),
+        (6, _as_far_as_it_shows(spoiler.adding(_strides, "motion", (0.3, 3), whole_share=0.8))),
+        (3, _as_far_as_it_shows(spoiler.adding(movement, "motion", (0.3, 5), whole_share=0.5))),
     ]
     vouched = list(_vouched(folder))
     data_sets = {
@@ -137,6 +139,18 @@ def _strides(n_samples: int, rate: float, rng: Generator) -> np.ndarray:
     phase = 2 * np.pi * np.cumsum(cadence) / rate + rng.uniform(0, 4 * np.pi)
     vigour = np.exp(0.35 * band_noise(n_samples, rate, 0.05, 0.6, rng))
     return vigour * (np.sin(phase) + rng.uniform(0, 1.2) * np.sin(phase / 2))
+
+
+def _as_far_as_it_shows(spoil: Change) -> Change:
+    """Strides that rival the pulses make them wax and wane, and ruin only the faint ones."""
+
+    def change(window: Window, rng: Generator) -> Window:
+        spoilt = spoil(window, rng)
+        shown = harm_by_eye(spoilt.values, spoilt.rate)
+        harm = np.clip(shown, _LEAST_SHOWN * spoilt.harm, spoilt.harm)
+        return spoilt._replace(harm=harm.astype(np.float32))
+
+    return change
 
 
 def _smoothed(window: Window, rng: Generator) -> Window:
