@@ -139,6 +139,20 @@ class Noises:
             noise *= bursts.clip(0, 1)
         return replace(source, signal=source.signal + noise)
 
+    def alone(self, seconds: float, rng: np.random.Generator) -> Source:
+        """Return a recording of nothing but noise, often in the band of fibrillation."""
+        fs = rng.choice([128.0, 250.0, 500.0])
+        shape = (rng.integers(1, 3), int(seconds * fs))
+        signal = self.draw(shape, fs, rng)
+        if rng.random() < 0.7:
+            low = np.exp(rng.uniform(-1.5, 0.7))
+            high = rng.uniform(8, 20)
+            slope = rng.choice([0, 0, 1, 2])
+            signal = np.array([band_noise(shape[1], fs, low, high, rng, slope) for _ in signal])
+        subject = str(rng.integers(1000))
+        spans = {"no ECG": np.array([[0, shape[1]]])}
+        return Source("noise", subject, signal, fs, np.empty(0, int), spans=spans)
+
     def replace_signal(self, source: Source, rng: np.random.Generator) -> Source:
         """Return the recording with a stretch of noise alone, as when the electrodes come off."""
         n_samples = source.signal.shape[1]

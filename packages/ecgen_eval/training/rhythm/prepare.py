@@ -27,6 +27,7 @@ _REARRANGED_PER_ROUND = 700
 _PAROXYSMS_PER_ROUND = 150
 _BURSTS_PER_ROUND = 250
 _BROAD_TACHYCARDIAS_PER_ROUND = 80
+_NOISES_PER_ROUND = 200
 _DONATED_S = 12.0
 _HEARTS_PER_HOLTER = 4
 _SIMULATED_PER_ROUND = 140
@@ -167,7 +168,9 @@ def make_lookalikes(
             stretches.append(add_burst(host, _part_of_a_spell(donor, rng), rng))
     for index in rng.integers(len(hearts), size=_BROAD_TACHYCARDIAS_PER_ROUND):
         stretches.append(crop(broad_tachycardia(hearts[index], rng), 20.0, rng))
-    return [make_example(_spoil(stretch, noises, rng)) for stretch in stretches]
+    stretches = [_spoil(stretch, noises, rng) for stretch in stretches]
+    stretches += [noises.alone(_SHORT_S, rng) for _ in range(_NOISES_PER_ROUND)]
+    return [make_example(stretch) for stretch in stretches]
 
 
 def _lasting_spells(source: Source) -> np.ndarray:

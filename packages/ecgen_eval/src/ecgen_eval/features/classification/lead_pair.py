@@ -19,6 +19,7 @@ _QRS_SAMPLES = np.arange(-8, 9)
 _LEAST_BEATS_FOR_SCALE = 3
 _LEAST_RELATIVE_HEIGHT = 0.05  # of the taller lead: a dead lead's hiss is not blown up
 _FLAT_RANGE = 1e-5  # of the drift or the beats' height; far below any converter's step
+_SWING_SAMPLES = 5  # 40 ms, the rise of a QRS
 _LARGEST_SWING = 100.0
 
 
@@ -30,7 +31,7 @@ class LeadPair:
         signal: float32 (N, 2, samples) at `RATE`, padded with zeros to whole frames.
         chosen: (N, 2). The leads' positions in the recordings.
         is_flat: bool (N, frames). Whether both leads hold one value throughout the frame.
-        swing: float16 (N, frames). The calmer live lead's range in the frame, in beat heights.
+        swing: float16 (N, frames). How far the calmer live lead moves in 40 ms, in beat heights.
     """
 
     signal: np.ndarray
@@ -90,9 +91,14 @@ def _frame_swings(raw: np.ndarray, heights: np.ndarray) -> tuple[np.ndarray, np.
     highest = np.maximum.reduceat(raw, starts, axis=2)
     ranges = highest - np.minimum.reduceat(raw, starts, axis=2)
     size = np.maximum(np.abs(highest - raw[:, :, :1]), heights[:, :, None])
-    is_flat = (ranges <= _FLAT_RANGE * size).all(axis=1)
-    swing = (ranges / heights[:, :, None]).min(axis=1, where=ranges > 0, initial=_LARGEST_SWING)
-    return is_flat, np.where(is_flat, 0, swing).astype(np.float16)
+    is_live = ranges > _FLAT_RANGE * size
+
+    steps = np.zeros_like(raw)  # a drift makes them all alike, and so has no swing
+    steps[..., _SWING_SAMPLES:] = raw[..., _SWING_SAMPLES:] - raw[..., :-_SWING_SAMPLES]
+    swings = np.maximum.reduceat(steps, starts, axis=2) - np.minimum.reduceat(steps, starts, axis=2)
+    calmest = (swings / 2 / heights[:, :, None]).min(axis=1, where=is_live, initial=_LARGEST_SWING)
+    is_flat = ~is_live.any(axis=1)
+    return is_flat, np.where(is_flat, 0, calmest).astype(np.float16)
 
 
 def cut_windows(

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from biocore.intervals import Spans, covered, lengths, make_spans, subtract
+from biocore.intervals import Spans, covered, lengths, make_spans, overlap, subtract
 from ecgen_eval.features.classification.networks import Tracks
 from ecgen_eval.features.classification.timeline import SPACING, Timeline, lasting, union
 from ecgen_eval.features.classification.ventricular import VentricularSpells
@@ -14,8 +14,9 @@ _LONGEST_PAUSE_S = 180.0  # after that, an electrode that has come off is far li
 _UNRELIABLE_ODDS = 0.4
 _DOUBTFUL_PAUSE_ODDS = 0.4
 _BEAT_REACH_S = (0.7, -0.4)  # into a silence, from the beats at its start and its stop
-_SWING_OF_A_BEAT = 0.6
+_SWING_OF_A_BEAT = 0.5
 _MOST_RESTLESS_SHARE = 0.1  # of a pause's frames
+_SHOCK_S = 6.0  # how long the line is unreadable once a defibrillator has ended fibrillation
 _SHORTEST_NOISE_S = 1.0
 _SHORTEST_FLAT_S = 1.0
 _SHORTEST_READABLE_S = 1.5  # between two noisy stretches
@@ -65,8 +66,10 @@ def explain_silences(
     doubt = np.maximum(tracks.unreliable, tracks.ventricular)
     middles = silences + np.rint(np.multiply(_BEAT_REACH_S, timeline.fs)).astype(int)
     could_hide_beat = timeline.mean_over(swing > _SWING_OF_A_BEAT, middles) > _MOST_RESTLESS_SHARE
+    starts, _ = silences.T
+    follows_shock = overlap(make_spans(starts - _SHOCK_S * timeline.fs, starts), fibrillation) > 0
     is_pause = (
-        np.isin(silences, signs_of_life).any(axis=1)
+        (np.isin(silences, signs_of_life).any(axis=1) | follows_shock)
         & ~could_hide_beat
         & (timeline.mean_over(doubt, silences) < _DOUBTFUL_PAUSE_ODDS)
         & (_lifeless_lengths(silences, signs_of_life, timeline) <= _LONGEST_PAUSE_S * timeline.fs)

@@ -17,11 +17,17 @@ from ecgen_eval.features.classification.timeline import (
     holds_any,
     lasting,
     positions_of,
+    union,
 )
 
-_SURE_ODDS = 0.7  # a spell needs a stretch of these, and lasts while it keeps to the lesser ones
+_SURE_ODDS = 0.85  # a spell needs a stretch of these, and lasts while it keeps to the lesser ones
 _LEAST_ODDS = 0.2
-_SHORTEST_SURE_S = 0.75
+_SHORTEST_SURE_S = 1.5
+_BRIEF_ODDS = 0.6
+_SHORTEST_BRIEF_S = 0.7
+_SURROUNDINGS_S = 5.0  # on each side
+_PLAIN_ODDS = 0.15
+_LEAST_PLAIN_S = 4.0
 _LEAST_FIBRILLATING_ODDS = 0.4
 _LONGEST_LULL_S = 1.5
 _SHORTEST_SPELL_S = 1.2
@@ -47,9 +53,7 @@ class _Cycle(NamedTuple):
 
 def find_spells(tracks: Tracks, timeline: Timeline) -> VentricularSpells:
     """Return where the tracks show sustained tachycardia, and flutter or fibrillation."""
-    sure = lasting(
-        timeline.spans_of(tracks.ventricular > _SURE_ODDS), _SHORTEST_SURE_S * timeline.fs
-    )
+    sure = union(_sure_stretches(tracks, timeline), _brief_runs(tracks, timeline))
     if not len(sure):
         return VentricularSpells(sure, sure)
     spells = _as_spells(timeline.spans_of(tracks.ventricular > _LEAST_ODDS), timeline.fs)
@@ -60,6 +64,24 @@ def find_spells(tracks: Tracks, timeline: Timeline) -> VentricularSpells:
     rest = subtract(spells, fibrillating)
     is_tachycardia = lengths(rest) >= _SHORTEST_SPELL_S * timeline.fs
     return VentricularSpells(rest[is_tachycardia], subtract(spells, rest[is_tachycardia]))
+
+
+def _sure_stretches(tracks: Tracks, timeline: Timeline) -> Spans:
+    found = timeline.spans_of(tracks.ventricular > _SURE_ODDS)
+    return lasting(found, _SHORTEST_SURE_S * timeline.fs)
+
+
+def _brief_runs(tracks: Tracks, timeline: Timeline) -> Spans:
+    """Less evidence will do between plain beats, where noise is unlikely."""
+    found = timeline.spans_of(tracks.ventricular > _BRIEF_ODDS)
+    if not len(found):
+        return found
+    found = lasting(found, _SHORTEST_BRIEF_S * timeline.fs)
+    reach = round(_SURROUNDINGS_S * timeline.fs)
+    surroundings = timeline.clip(found + np.array([-reach, reach]))
+    is_plain = (tracks.unreliable < _PLAIN_ODDS) & (tracks.ventricular < _PLAIN_ODDS)
+    plain_samples = timeline.mean_over(is_plain, surroundings) * lengths(surroundings)
+    return found[plain_samples > _LEAST_PLAIN_S * timeline.fs]
 
 
 def _as_spells(spans: Spans, fs: float) -> Spans:

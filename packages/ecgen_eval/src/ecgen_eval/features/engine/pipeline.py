@@ -235,7 +235,7 @@ class Pipeline:
             self._trusts_beats(annotation),
             known_classes,
         )
-        beats = respect_episodes(beats.select(verdict.kept), verdict.episodes, findings.gaps)
+        beats = respect_episodes(beats.select(verdict.kept), verdict.episodes, findings.gaps, fs)
         if annotation is None or annotation.needs_waves:
             beats = bounded_if_possible(beats, fs)
         measurement = Measurement(

@@ -11,6 +11,7 @@ from ecgen_eval.features.classification.labels import EpisodeKind, Episodes
 from ecgen_eval.features.classification.timeline import SPACING, positions_of
 
 _WITHOUT_BEATS = (EpisodeKind.UNREADABLE, EpisodeKind.VENTRICULAR_FIBRILLATION)
+_BESIDE_FIBRILLATION_S = 5.0
 _WITHOUT_P_WAVES = (EpisodeKind.ATRIAL_FIBRILLATION, EpisodeKind.ATRIAL_FLUTTER)
 
 
@@ -28,11 +29,12 @@ def intervals_in(beats: Beats, episodes: Episodes, kinds: Collection[EpisodeKind
     return _until_next_beat(beats, _spans_on_one_axis(episodes, kinds))
 
 
-def respect_episodes(beats: Beats, episodes: Episodes, gaps: list[Spans]) -> Beats:
+def respect_episodes(beats: Beats, episodes: Episodes, gaps: list[Spans], fs: float) -> Beats:
     """Return the beats less what their episodes rule out.
 
     Two beats make an RR interval unless a beat could hide between them, so a pause is one.
-    Atrial fibrillation and flutter have no P waves, and ventricular fibrillation no waves at all.
+    Atrial fibrillation and flutter have no P waves, and ventricular fibrillation no waves at all;
+    nor have the complexes just beside it, whose bounds are guesswork.
     """
     unbroken = ~intervals_in(beats, episodes, _WITHOUT_BEATS)
     unbroken[beats.offsets[1:][beats.counts > 0] - 1] = False
@@ -41,7 +43,9 @@ def respect_episodes(beats: Beats, episodes: Episodes, gaps: list[Spans]) -> Bea
         unbroken &= ~_until_next_beat(beats, np.concatenate(missing))
     points = beats.points.copy()
     points[P_WAVE, beats_in(beats, episodes, _WITHOUT_P_WAVES)] = np.nan
-    points[:, beats_in(beats, episodes, [EpisodeKind.VENTRICULAR_FIBRILLATION])] = np.nan
+    reach = round(_BESIDE_FIBRILLATION_S * fs)
+    widened = replace(episodes, spans=episodes.spans + np.array([-reach, reach]))
+    points[:, beats_in(beats, widened, [EpisodeKind.VENTRICULAR_FIBRILLATION])] = np.nan
     return replace(beats, points=points, unbroken=unbroken)
 
 
