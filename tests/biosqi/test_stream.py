@@ -22,9 +22,8 @@ def test_a_stream_equals_the_offline_result_for_any_chunking(holter, cuts, grid)
     live, seen = [], 0
     for chunk in np.split(holter.data, sorted(cuts), axis=1):
         windows = stream.push(chunk)
-        assert all(
-            seen < stop <= seen + chunk.shape[1] for stop in windows.bounds[:, 2]
-        )  # as soon as it can
+        # Each comes as soon as it can.
+        assert all(seen < stop <= seen + chunk.shape[1] for stop in windows.bounds[:, 2])
         live, seen = [*live, windows], seen + chunk.shape[1]
     assert [window for part in [*live, stream.finish()] for window in part] == list(offline.windows)
 

@@ -75,9 +75,8 @@ def test_a_fit_is_class_balanced_seeded_and_never_rewards_damage():
     assert model == fit_fusion_model(FEATURES, LABELS, ["good", "backwards"])
     assert model.weights[0] > 0 == model.weights[1]
     assert model.predict([indicator("good", 0.5)]).calibrated_score == pytest.approx(0.5, abs=0.2)
-    assert model.provenance["out_of_fold"]["auc"] == pytest.approx(
-        0.92, abs=0.04
-    )  # two Gaussians 2 SD apart
+    # That of two Gaussians 2 SD apart.
+    assert model.provenance["out_of_fold"]["auc"] == pytest.approx(0.92, abs=0.04)
 
 
 def test_folds_keep_subjects_whole():

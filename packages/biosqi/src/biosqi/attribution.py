@@ -19,7 +19,8 @@ def attribute_artifacts(
     indicator or no weight is left out.
     """
     weights = dict(zip(model.features, map(abs, model.weights), strict=True))
-    damage, total = defaultdict[str, float](float), defaultdict[str, float](float)
+    damage = defaultdict[str, float](float)
+    total = defaultdict[str, float](float)
     for indicator in indicators:
         if indicator.valid and indicator.quality is not None:
             damage[indicator.artifact] += weights.get(indicator.name, 1.0) * (1 - indicator.quality)

@@ -109,7 +109,8 @@ def score_task(settings: Settings, tabulate: Tabulate | None, files: Sequence[Fi
             opened[file] = _choose_parts(parts, file.name, settings)
     scored: dict[str, ScoredFile] = {}
     outcome.attempt_together(lambda group: scored.update(_score(group, settings)), opened)
-    results, summary = [], []
+    results = []
+    summary = []
     for file in files:
         if file.name in scored:
             results += scored[file.name].results

@@ -102,7 +102,9 @@ def paroxysm(heart: Heart, rng: np.random.Generator) -> Source:
     atrial = _fibrillation if rng.random() < 0.8 else _flutter
     other = [_sinus, _sinus, _atrial_ectopy][rng.integers(3)]
     ventricular_share = rng.choice([0, 0.05, 0.25]) if heart.ventricular else 0
-    signals, beats, classes = [], [], []
+    signals = []
+    beats = []
+    classes = []
     spans: dict[str, list[list[int]]] = {}
     start = 0
     for planner in [atrial, other, atrial, other][rng.integers(2) :][:3]:

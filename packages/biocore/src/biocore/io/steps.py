@@ -96,9 +96,8 @@ class Steps:
         self._last_stamped_row = int(rows[-1])
         if earlier_row < 0:
             return _interpolated(rows, times[is_stamped])
-        return _interpolated(np.r_[earlier_row, rows], np.r_[self._recent[-1], times[is_stamped]])[
-            1:
-        ]
+        stamps = np.r_[self._recent[-1], times[is_stamped]]
+        return _interpolated(np.r_[earlier_row, rows], stamps)[1:]
 
     def _learn(self, steps: np.ndarray) -> None:
         if (steps > 0).any():

@@ -76,9 +76,8 @@ def _apple_watch(lines: Lines, path: Path) -> Convention | None:
     skip = head[: facts.end()].count("\n") + 1
     # A decimal comma is not quoted.
     decimal = "," if any(re.search(r"\d,\d", line) for line in lines[skip:]) else "."
-    has_spare_comma = any(
-        line.endswith(",") for line in lines[skip : skip + 3]
-    )  # from a spreadsheet
+    # A spreadsheet leaves these.
+    has_spare_comma = any(line.endswith(",") for line in lines[skip : skip + 3])
     return Convention(
         skip,
         Dialect("," if has_spare_comma else ";", decimal),

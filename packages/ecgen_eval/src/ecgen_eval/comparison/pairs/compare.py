@@ -99,7 +99,10 @@ def compare_pairs(
     pairs = pair_up(*sets)
     extractor = FeatureExtractor(n_jobs=n_jobs)
     steps = zip(extractor.steps(pairs.reference), extractor.steps(pairs.candidate), strict=True)
-    signals, timing, true_features, features = [], [], [], []
+    signals = []
+    timing = []
+    true_features = []
+    features = []
     for (records, true_batch, true_columns), (_, batch, columns) in steps:
         errors = signal_errors(pairs, records, true_batch.beats, n_jobs)
         signals.append(_signal_rows(pairs, records, errors.per_lead))
