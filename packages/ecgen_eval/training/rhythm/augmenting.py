@@ -145,9 +145,9 @@ class Noises:
         shape = (rng.integers(1, 3), int(seconds * fs))
         signal = self.draw(shape, fs, rng)
         if rng.random() < 0.7:
-            low = np.exp(rng.uniform(-1.5, 0.7))
-            high = rng.uniform(8, 20)
-            slope = rng.choice([0, 0, 1, 2])
+            low = np.exp(rng.uniform(-2.5, 0.7))
+            slope = rng.choice([0, 1, 2, 2])
+            high = rng.uniform(8, 20 + 20 * slope)
             signal = np.array([band_noise(shape[1], fs, low, high, rng, slope) for _ in signal])
         subject = str(rng.integers(1000))
         spans = {"no ECG": np.array([[0, shape[1]]])}

@@ -223,22 +223,23 @@ def _average_beat(weights: Tensor, waveforms: Tensor, usable: Tensor) -> Tensor:
 
 
 class _Probabilities(nn.Module):
-    """A network as it is shipped."""
+    """The mean answer of some networks of one kind, as it is shipped."""
 
-    def __init__(self, network: TrackNetwork | BeatNetwork) -> None:
+    def __init__(self, networks: list[nn.Module]) -> None:
         super().__init__()
-        self.network = network
+        self.networks = nn.ModuleList(networks)
 
     def forward(self, *inputs: Tensor) -> Tensor | tuple[Tensor, Tensor]:
-        if isinstance(self.network, TrackNetwork):
-            return self.network(*inputs).sigmoid()
-        classes, rhythms, _ = self.network(*inputs)
-        return classes.softmax(dim=-1), rhythms.softmax(dim=-1)
+        outputs = [network(*inputs) for network in self.networks]
+        if isinstance(self.networks[0], TrackNetwork):
+            return torch.stack(outputs).sigmoid().mean(dim=0)
+        classes, rhythms, _ = map(torch.stack, zip(*outputs, strict=True))
+        return classes.softmax(dim=-1).mean(dim=0), rhythms.softmax(dim=-1).mean(dim=0)
 
 
-def to_onnx(network: TrackNetwork | BeatNetwork) -> bytes:
-    """Serialise a network for any number of recordings of any length."""
-    if isinstance(network, TrackNetwork):
+def to_onnx(networks: list[nn.Module]) -> bytes:
+    """Serialise networks of one kind, for any number of recordings of any length."""
+    if isinstance(networks[0], TrackNetwork):
         inputs = {"leads": torch.zeros(3, 2, 640), "marks": torch.zeros(3, 80)}
         outputs = ["tracks"]
         axes = {
@@ -258,7 +259,7 @@ def to_onnx(network: TrackNetwork | BeatNetwork) -> bytes:
     file = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):  # of the tracing exporter's retirement
         torch.onnx.export(
-            _Probabilities(network).eval(),
+            _Probabilities(networks).eval(),
             tuple(inputs.values()),
             file,
             input_names=list(inputs),
