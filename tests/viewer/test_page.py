@@ -136,7 +136,7 @@ def test_gain_filter_channels_and_paper(serve, look, here):
 
     screen.press("p")
     assert "large square 0.2 s" in screen.page.inner_text("#paper-scale")
-    green = screen.pixels()[:100, :, 1].max(axis=0)
+    green = screen.pixels()[50:150, :, 1].max(axis=0)
     assert np.count_nonzero(green < np.median(green) - 15) == pytest.approx(10 / 0.2, abs=1)
 
 

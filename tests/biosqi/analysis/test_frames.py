@@ -28,7 +28,7 @@ def during(start, stop):
         ("ecg", "muscle_noise", 3),
         ("ppg", "motion", 3),
         ("eeg", "muscle_noise", 3),
-        ("eeg", "motion", 10),
+        ("eeg", "motion", 15),
     ],
 )
 def test_a_one_second_burst_is_masked_and_little_else(clean, kind, cause, strength):

@@ -3,6 +3,7 @@ import pytest
 
 from biocore.simulation import band_noise, simulate_ecg
 from ecgen_eval import ECGDataset, analyze_rhythm, extract_features
+from ecgen_eval.features.blocks import BLOCK_SECONDS
 
 FS = 250
 LEADS = ["II", "V1"]
@@ -33,7 +34,11 @@ def noise(seconds, low=1, high=25):
 
 
 def fibrillation(seconds):
-    return 0.4 * noise(seconds, 3.5, 6.5)
+    """Waves at about 300 a minute that wander in rate, height and direction."""
+    rate, height, direction = (band_noise(seconds * FS, FS, 0.2, 1.5, seed) for seed in range(3))
+    phase = 2 * np.pi * np.cumsum(5 + 0.6 * rate) / FS
+    waves = np.sin([phase, phase + 1 + 0.5 * direction]) + 0.25 * np.sin(2 * phase)
+    return 0.5 * np.exp(0.25 * height) * waves
 
 
 @pytest.mark.parametrize("rate", [35, 70, 130, 180])
@@ -122,10 +127,10 @@ def test_a_recording_with_no_ecg_is_unreadable_throughout(recording):
 
 @pytest.mark.parametrize("middle", [quiet(8), fibrillation(8)], ids=["pause", "fibrillation"])
 def test_an_episode_across_the_border_of_two_blocks_is_one(middle):
-    rhythm = analyze_rhythm(as_set(signal(188), middle, signal(40)))
-    assert rhythm.episodes[["start_s", "stop_s"]].values == pytest.approx(
-        np.array([[188, 196]]), abs=1.5
-    )
+    start = round(BLOCK_SECONDS) - 4
+    rhythm = analyze_rhythm(as_set(signal(start), middle, signal(40)))
+    found = rhythm.episodes[["start_s", "stop_s"]].to_numpy()
+    assert found == pytest.approx(np.array([[start, start + 8]]), abs=1.5)
 
 
 def test_a_strip_gets_the_same_answer_among_others_as_alone():

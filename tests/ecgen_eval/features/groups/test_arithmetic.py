@@ -18,7 +18,7 @@ def compute(group, rpeaks, recording=None, classes=None, **offsets):
         f"ECG_{key}": rpeaks + np.array(offset, float) for key, offset in offsets.items()
     } or None
     leads = ["II", "V2"][: len(recording)]
-    classes = list(classes or "N" * len(rpeaks))
+    classes = classes and list(classes)
     context = RecordingContext(recording, leads, 1000, 0, rpeaks, waves, beat_classes=classes)
     return AVAILABLE_FEATURE_GROUPS[group].compute(context)
 
@@ -81,14 +81,19 @@ def test_hrv():
 
 @pytest.mark.parametrize(
     ("fault", "classes"),
-    [([500, 1100], "VN"), ([600, 850], "SN"), ([1600], "N"), ([350, 450], "NN")],
+    [([500, 1100], "VN"), ([600, 850], "SN"), ([1600], None), ([350, 450], None)],
     ids=["ventricular", "atrial", "missed", "extra"],
 )
 def test_one_ectopic_or_missed_beat_leaves_rmssd_at_zero(fault, classes):
     rpeaks = from_rr([800] * 5 + fault + [800] * 5)
-    values = compute("hrv", rpeaks, classes="N" * 6 + classes + "N" * 5)
+    values = compute("hrv", rpeaks, classes=classes and "N" * 6 + classes + "N" * 5)
     assert (values["hrv_rmssd_ms"], values["hrv_sdnn_ms"]) == (0, 0)
     assert 8 <= values["hrv_n_intervals"] <= 10
+
+
+def test_a_blocked_beat_between_labelled_ones_counts():
+    rpeaks = from_rr([800] * 5 + [1600] + [800] * 5)
+    assert compute("hrv", rpeaks, classes="N" * 12)["hrv_n_intervals"] == 11
 
 
 @pytest.mark.parametrize("t_offset", [{"T_Offsets": 400}, {}])

@@ -95,7 +95,7 @@ def test_the_viewers_folder_corrects_only_the_recordings_in_it(ecg, record, tmp_
 
 
 def test_long_annotated_recordings_have_no_seam():
-    ecg = simulate_ecg(420, 125, leads=["II"])
+    ecg = simulate_ecg(1000, 125, leads=["II"])
     beats = extract_features(ecg.recording, from_annotations=ecg.rpeaks)[0]
     np.testing.assert_equal(beats.r_sample.to_numpy(), ecg.rpeaks)
     assert beats.rr_ms.isna().sum() == 1

@@ -13,6 +13,8 @@ from biosqi.indicators.likeness import echoes
 from biosqi.indicators.network import PURPOSES, load_network
 from biosqi.indicators.spectral import mains_to_signal
 
+_DROWNING_MAINS = 100  # times the signal's power
+
 
 def frame_trust(batch: WindowBatch, purpose: str = "shape") -> np.ndarray | None:
     """Return how far the network trusts each of (rows, frames) for `purpose`, if there is one."""
@@ -73,7 +75,12 @@ def likeliest_causes(batch: WindowBatch) -> tuple[np.ndarray, np.ndarray]:
     stretch_of_frame = starts_stretch.cumsum().reshape(is_doubtful.shape) - 1
     of_frames = codes[stretch_votes.argmax(axis=1)][stretch_of_frame]
     row_votes = np.add.reduceat(stretch_votes, stretch_of_frame[:, 0])
-    return codes[row_votes.argmax(axis=1)], of_frames
+    of_rows = codes[row_votes.argmax(axis=1)]
+
+    # The network sees filtered copies, in which nothing but mains looks like nothing at all.
+    is_drowned = mains_to_signal(batch) > _DROWNING_MAINS
+    of_rows[is_drowned] = of_frames[is_drowned] = CAUSES.index("line_noise")
+    return of_rows, of_frames
 
 
 @cache

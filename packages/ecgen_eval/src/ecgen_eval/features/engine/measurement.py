@@ -20,7 +20,8 @@ from ecgen_eval.features.engine.timeline import intervals_in, samples_in
 # Of the beats: somewhere in a long spell of fibrillation, a few waves always look like P.
 LEAST_P_SHARE = 0.25
 RR_BOUNDS_MS = (300, 2000)  # of a normal-to-normal interval
-_BEAT_COLUMNS = ("classes", "confidence", "shapes", "amplitudes")
+_SAME_INTERVAL = 0.15  # the relative difference
+_BEAT_COLUMNS = ("classes", "confidence", "is_unchecked", "shapes", "amplitudes")
 
 
 @dataclass
@@ -31,6 +32,7 @@ class Measurement:
         beats: Where the beats and their waves are.
         classes: uint8 (B,). Each beat's `BeatClass`.
         confidence: (B,). In that class.
+        is_unchecked: bool (B,). Neither we found the beat nor the user classed it.
         shapes: (B, size). Beats that look alike are close here.
         amplitudes: float32 (B, L, measures), from `measure_amplitudes`.
         episodes: The recordings' episodes, in samples.
@@ -45,6 +47,7 @@ class Measurement:
     beats: Beats
     classes: np.ndarray
     confidence: np.ndarray
+    is_unchecked: np.ndarray
     shapes: np.ndarray
     amplitudes: np.ndarray
     episodes: Episodes
@@ -131,6 +134,8 @@ class Measurement:
         is_normal = self.classes == BeatClass.N
         is_nn = is_normal & np.append(is_normal[1:], False)[: len(is_normal)]
         is_nn &= ~intervals_in(self.beats, self.episodes, list(EpisodeKind))
+        if self.is_unchecked.any():
+            is_nn &= ~(self.is_unchecked & _miscounted(self.rr_ms))
         return in_normal_range(np.where(is_nn, self.rr_ms, np.nan), self.pace)
 
     @cached_property
@@ -258,6 +263,21 @@ def in_normal_range(rr_ms: np.ndarray, pace: float = 1.0) -> np.ndarray:
     """Return the intervals with NaN for those outside `RR_BOUNDS_MS`."""
     shortest, longest = np.divide(RR_BOUNDS_MS, pace)
     return np.where((rr_ms >= shortest) & (rr_ms <= longest), rr_ms, np.nan)
+
+
+def _miscounted(rr_ms: np.ndarray) -> np.ndarray:
+    """Which intervals are twice their neighbours, or half of one: a beat is missing or extra."""
+    padded = np.concatenate([[np.nan], rr_ms, [np.nan, np.nan]])
+    before = padded[:-3]
+    after = padded[2:-1]
+    after_next = padded[3:]
+
+    def matches(these: np.ndarray, those: np.ndarray) -> np.ndarray:
+        return np.abs(these / those - 1) < _SAME_INTERVAL
+
+    is_double = matches(rr_ms, 2 * before) & matches(rr_ms, 2 * after)
+    is_first_half = matches(rr_ms + after, before) & matches(rr_ms + after, after_next)
+    return is_double | is_first_half | np.roll(is_first_half, 1)
 
 
 def _cut_episodes(episodes: Episodes, record: int, extents: Spans, first: int) -> Episodes:

@@ -238,10 +238,12 @@ class Pipeline:
         beats = respect_episodes(beats.select(verdict.kept), verdict.episodes, findings.gaps, fs)
         if annotation is None or annotation.needs_waves:
             beats = bounded_if_possible(beats, fs)
+        is_unchecked = self._trusts_beats(annotation) & (known_classes == UNKNOWN_CLASS)
         measurement = Measurement(
             beats=beats,
             classes=verdict.beat_class[verdict.kept],
             confidence=verdict.confidence[verdict.kept],
+            is_unchecked=is_unchecked[verdict.kept],
             shapes=verdict.shapes[verdict.kept],
             amplitudes=clear_absent_waves(findings.amplitudes[verdict.kept], beats),
             episodes=verdict.episodes,
@@ -266,6 +268,7 @@ class Pipeline:
             beats=Beats.empty(1, self.dataset.n_leads),
             classes=np.empty(0, np.uint8),
             confidence=np.empty(0, np.float32),
+            is_unchecked=np.empty(0, bool),
             shapes=np.empty((0, SHAPE_SIZE), np.float16),
             amplitudes=np.empty((0, self.dataset.n_leads, N_MEASURES), np.float32),
             episodes=Episodes(np.zeros(1, np.int64), kind, extents, np.ones(1, np.float32)),

@@ -66,7 +66,7 @@ def trend_and_timeline(trend: pd.DataFrame, episodes: pd.DataFrame, clock: Clock
     _draw_ectopy(ectopy, trend)
     _draw_timeline(timeline, episodes, kinds, clock.duration)
     timeline.set_xticks(*clock.ticks())
-    timeline.set_xlim(0, clock.duration)
+    timeline.set_xlim(0, clock.duration or 1)
     timeline.set_xlabel(clock.name, size=8)
     for axes in figure.axes:
         axes.tick_params(labelsize=7.5)
