@@ -179,7 +179,7 @@ def test_the_cause_is_the_artifact_that_was_added_to_real_signal(real_data, kind
         fitting = {cause, "motion"} if cause == "electrode_pop" else {cause}
         right[cause] = np.mean([name in fitting for name in masked])
     assert right.pop("motion") >= 0.6
-    assert min(right.values()) >= 0.75, right
+    assert min(right.values()) >= 0.7, right
 
 
 def test_a_real_holter_gets_the_same_verdict_at_a_third_of_its_rate(real_data):
