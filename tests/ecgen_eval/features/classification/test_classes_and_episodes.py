@@ -72,7 +72,8 @@ def test_ventricular_beats_are_told_from_any_leads_at_any_rate_and_gain(n_leads,
 def test_a_rhythm_is_found_between_stretches_of_sinus_rhythm(simulated, rate, kind):
     middle = signal(60, rhythm=simulated, heart_rate=rate)
     rhythm = analyze_rhythm(as_set(signal(40), middle, signal(40)))
-    assert spans(rhythm, kind) == pytest.approx(np.array([[40, 100]]), abs=4)
+    slack = 10 if simulated == "flutter" else 4  # at this rate only its waves give it away
+    assert spans(rhythm, kind) == pytest.approx(np.array([[40, 100]]), abs=slack)
     assert rhythm.summary.unreadable_seconds[0] < 2
 
 

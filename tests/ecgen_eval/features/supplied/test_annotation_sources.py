@@ -122,3 +122,9 @@ def test_annotations_that_do_not_fit_are_refused(ecg, given, cause):
 def test_one_recordings_annotations_are_not_applied_to_a_folder(ecg):
     with pytest.raises(InputError, match="for one file"):
         FeatureExtractor(from_annotations=ecg.rpeaks).check_for_many_files()
+
+
+def test_samples_with_thousands_points_are_refused(ecg, here):
+    (here / "beats.csv").write_text("r_sample;beat_class\n478;N\n1.315;N\n")
+    with pytest.raises(InputError, match=r"line 3: r_sample '1\.315' is no whole sample"):
+        extract_features(ecg.recording, from_annotations="beats.csv")

@@ -34,10 +34,10 @@ def load_labels(
             superclass. A list of columns of zeros and ones gives a DataFrame of multi-hot labels.
         max_samples: As given to the loader, if the dataset holds only the first recordings.
 
-    >>> _ = Path("labels.csv").write_text("record,label\nb,AF\n")
-    >>> dataset = ECGDataset(np.zeros((2, 1, 100)), ["II"], 100, file_names=["a", "b"])
+    >>> _ = Path("labels.csv").write_text("record,label\nb,AF\nc,af\n")
+    >>> dataset = ECGDataset(np.zeros((3, 1, 100)), ["II"], 100, file_names=["a", "b", "c"])
     >>> load_labels("labels.csv", dataset).tolist()
-    ['', 'AF']
+    ['', 'AF', 'AF']
     """
     path = Path(path)
     if path.suffix.lower() == ".npy":
@@ -54,7 +54,8 @@ def load_labels(
         labels = _superclasses(table.scp_codes, statements_of(path))
     else:
         table = read_list(path, [column or "label"])
-        labels = _column(table, column or "label")
+        typed = _column(table, column or "label")
+        labels = typed.groupby(typed.str.casefold()).transform("first")  # one spelling of each
     return _per_recording(labels, table, dataset, path, max_samples)
 
 

@@ -32,6 +32,7 @@ _LEAST_FIBRILLATING_ODDS = 0.4
 _LONGEST_LULL_S = 1.5
 _SHORTEST_SPELL_S = 1.2
 _SHORTEST_FIBRILLATION_S = 3.0
+_LONGEST_EDGE_S = 3.0
 _CYCLE_LIMITS_S = (0.14, 0.65)
 _SLOWEST_FLUTTER_S = 60 / 175
 _STEADY_LIKENESS = 0.5
@@ -62,7 +63,9 @@ def find_spells(tracks: Tracks, timeline: Timeline) -> VentricularSpells:
     fibrillating = _as_spells(intersect(spells, fibrillating), timeline.fs)
     fibrillating = lasting(fibrillating, _SHORTEST_FIBRILLATION_S * timeline.fs)
     rest = subtract(spells, fibrillating)
-    is_tachycardia = lengths(rest) >= _SHORTEST_SPELL_S * timeline.fs
+    # The first and last moments of fibrillation look like a brief run.
+    is_at_edge = np.isin(rest, fibrillating).any(axis=1)
+    is_tachycardia = ~is_at_edge | (lengths(rest) >= _LONGEST_EDGE_S * timeline.fs)
     return VentricularSpells(rest[is_tachycardia], subtract(spells, rest[is_tachycardia]))
 
 

@@ -142,7 +142,14 @@ def read_table(
     if suffix in TEXT_TABLE_SUFFIXES:
         table = read_list(path, required)
         numeric = [name for name in table if name == "sample_idx" or is_number(name)]
-        return table.assign(**{name: numbers(table, name, path) for name in numeric})
+        parsed = table.assign(**{name: numbers(table, name, path) for name in numeric})
+        if "r_sample" in numeric and (parsed.r_sample % 1 > 0).any():
+            line = (parsed.r_sample % 1 > 0).idxmax()
+            raise InputError(
+                f"{path}: line {line}: r_sample {table.r_sample[line]!r} is no whole sample; "
+                "write it without thousands separators, and not in seconds"
+            )
+        return parsed
     with refusing(path):
         if suffix == ".parquet":
             return pd.read_parquet(path)
