@@ -105,3 +105,13 @@ def test_ptb_xl_with_its_own_metadata(run, real_data):
     (stored,) = json.loads(Path("c.json").read_text())["comparisons"]
     assert stored["findings"] == []
     assert {"NORM", "MI"} <= {row["class"] for row in stored["tables"]["scores"]}
+
+
+def test_paired_json_keeps_the_keys_of_its_format(run, files):
+    run(f"{files} --paired --json p.json")
+    stored = json.loads(Path("p.json").read_text(encoding="utf-8"))
+    (comparison,) = stored["comparisons"]
+    assert stored["format_version"] == 1
+    assert set(comparison) >= {"label", "n_pairs", "notes", "tables"}
+    assert set(comparison["tables"]) >= {"summary", "records", "signals"}
+    assert len(comparison["tables"]["records"]) == comparison["n_pairs"]

@@ -43,7 +43,9 @@ def moving_mean(values: np.ndarray, reach: int, offsets: np.ndarray) -> np.ndarr
 
 def span_means(values: np.ndarray, spans: Spans) -> np.ndarray:
     """Return the mean of `values` over each span of indices, or 0 for an empty one."""
-    totals = np.concatenate([[0], np.cumsum(values, dtype=np.float64)])
+    totals = np.zeros(len(values) + 1)
+    totals[1:] = values
+    totals.cumsum(out=totals)  # in place, since days hold millions of frames
     starts, stops = spans.T
     return (totals[stops] - totals[starts]) / np.maximum(stops - starts, 1)
 

@@ -1,7 +1,9 @@
 """What is kept of each block once its samples are gone, and joining that for a long recording."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain, islice
 
 import numpy as np
 
@@ -30,21 +32,30 @@ class Findings:
 
 def join_findings(stitches: Iterable[Stitch[Findings]], fs: float) -> Findings:
     """Join the blocks of one long recording. A batch of short ones has a single block."""
-    parts = [_without_margins(stitch, fs) for stitch in stitches]
-    if len(parts) == 1:
-        return parts[0]
+    parts = (_without_margins(stitch, fs) for stitch in stitches)
+    leading = list(islice(parts, 2))
+    if len(leading) == 1:
+        return leading[0]
+    per_beat: dict[str, _GrowingRows] = defaultdict(_GrowingRows)
+    per_frame: dict[str, _GrowingRows] = defaultdict(_GrowingRows)
+    amplitudes = _GrowingRows()
+    beats, gaps, silences = [], [], []
+    for part in chain(leading, parts):
+        for name, rows in part.descriptors.per_beat.items():
+            per_beat[name].extend(rows)
+        for name, (track,) in part.descriptors.per_frame.items():
+            per_frame[name].extend(track)
+        amplitudes.extend(part.amplitudes)
+        beats.append(part.descriptors.beats)
+        gaps.extend(part.gaps)
+        silences.append(part.silences)
     descriptors = Descriptors(
-        beats=join_beats([part.descriptors.beats for part in parts]),
-        per_beat=_drain([part.descriptors.per_beat for part in parts], axis=0),
-        per_frame=_drain([part.descriptors.per_frame for part in parts], axis=1),
+        beats=join_beats(beats),
+        per_beat={name: rows.array() for name, rows in per_beat.items()},
+        per_frame={name: track.array()[None] for name, track in per_frame.items()},
     )
-    gaps = np.concatenate([spans for part in parts for spans in part.gaps])
-    return Findings(
-        descriptors,
-        amplitudes=np.concatenate([part.amplitudes for part in parts]),
-        gaps=[merge_spans(gaps)],
-        silences=max(part.silences for part in parts),
-    )
+    merged_gaps = merge_spans(np.concatenate(gaps))
+    return Findings(descriptors, amplitudes.array(), [merged_gaps], max(silences))
 
 
 def _without_margins(stitch: Stitch[Findings], fs: float) -> Findings:
@@ -58,7 +69,7 @@ def _without_margins(stitch: Stitch[Findings], fs: float) -> Findings:
         beats,
         per_beat={name: rows[kept] for name, rows in findings.descriptors.per_beat.items()},
         per_frame={
-            name: track[:, frames].copy() for name, track in findings.descriptors.per_frame.items()
+            name: track[:, frames] for name, track in findings.descriptors.per_frame.items()
         },
     )
     # A gap in a margin is found twice, and merged later.
@@ -66,9 +77,18 @@ def _without_margins(stitch: Stitch[Findings], fs: float) -> Findings:
     return Findings(descriptors, findings.amplitudes[kept], gaps, findings.silences)
 
 
-def _drain(parts: Sequence[dict[str, np.ndarray]], axis: int) -> dict[str, np.ndarray]:
-    """Join the arrays of each name, letting go of the parts, so that only one is held twice."""
-    return {
-        name: np.concatenate([part.pop(name) for part in parts], axis=axis)
-        for name in list(parts[0])
-    }
+class _GrowingRows:
+    """Rows joined as they come: concatenating at the end would hold ten days of them twice."""
+
+    def __init__(self) -> None:
+        self._bytes = bytearray()
+        self._no_rows: np.ndarray = np.empty(0)
+
+    def extend(self, rows: np.ndarray) -> None:
+        if not self._bytes:
+            self._no_rows = np.empty_like(rows[:0])
+        self._bytes += rows.astype(self._no_rows.dtype, copy=False).tobytes()
+
+    def array(self) -> np.ndarray:
+        flat = np.frombuffer(self._bytes, self._no_rows.dtype)
+        return flat.reshape(-1, *self._no_rows.shape[1:])

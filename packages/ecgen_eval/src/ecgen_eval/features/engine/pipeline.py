@@ -235,6 +235,8 @@ class Pipeline:
             self._trusts_beats(annotation),
             known_classes,
         )
+        findings.descriptors.per_beat.clear()  # for days of signal, room for the copies below
+        findings.descriptors.per_frame.clear()
         beats = respect_episodes(beats.select(verdict.kept), verdict.episodes, findings.gaps, fs)
         if annotation is None or annotation.needs_waves:
             beats = bounded_if_possible(beats, fs)
