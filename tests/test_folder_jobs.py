@@ -166,7 +166,9 @@ def cluster():
 def test_dask_gives_the_single_machine_result_even_if_a_worker_dies(job, cluster, here):
     wait_for_some_tasks(process := start(f"{job[0]} --scheduler {cluster.scheduler_address}"))
     os.kill(cluster.workers[0].pid, signal.SIGKILL)
-    assert (process.communicate(timeout=200)[1], process.returncode) == ("", 0)
+    messages = process.communicate(timeout=200)[1].splitlines()
+    assert process.returncode == 0
+    assert all("rescheduling" in line for line in messages)  # Dask's, if a result died too
     assert Path("out.csv").read_bytes() == job[1]
 
 

@@ -115,6 +115,12 @@ def test_ectopic_beats_do_not_inflate_rmssd():
     assert ectopic.hrv_rmssd_ms == pytest.approx(sinus.hrv_rmssd_ms, rel=0.25)
 
 
+def test_small_ventricular_beats_are_not_dropped_as_artifacts():
+    truth = simulate_ecg(120, 250, rhythm="ectopic", leads=["II", "V1"], rr_variation=0.02)
+    row = tables(truth.recording.data, 250)[1]
+    assert row.v_beat_count == pytest.approx(truth.ventricular.sum(), abs=1)
+
+
 def test_stretches_share_out_the_beats_and_the_unreadable_time():
     data = simulate_ecg(50, 250, leads=["II"], heart_rate=60).recording.data.copy()
     data[:, 4500:5500] = np.nan

@@ -18,6 +18,8 @@ from ecgen_eval.features.classification.timeline import Timeline, holds_any, pos
 from ecgen_eval.features.classification.ventricular import find_spells
 
 _FALSE_BEAT_ODDS = 0.5
+_SURELY_FALSE_ODDS = 0.9
+_COMPENSATION_TOLERANCE = 0.15  # of two intervals
 _LEAST_ODDS_IN_VENTRICULAR_RUN = 0.6
 _CONDUCTED = [BeatClass.N, BeatClass.S]
 
@@ -58,6 +60,7 @@ def classify(
         noise = find_noise(tracks, descriptors.per_frame["is_flat"], spells, timeline)
         unreadable = union(unreadable, noise)
         kept = (odds.false < _FALSE_BEAT_ODDS) | in_tachycardia
+        kept |= _compensated_ventricular_beats(positions, odds, kept)
         kept &= ~covered(positions, union(unreadable, fibrillation))
     swing = descriptors.per_frame["swing"]
     beatless = explain_silences(positions[kept], unreadable, fibrillation, tracks, swing, timeline)
@@ -74,6 +77,21 @@ def classify(
     confidence[kept] = probabilities.max(axis=1)
     episodes = list_episodes(series, odds._replace(classes=probabilities), atrial, beatless, tracks)
     return Classification(kept, classes, confidence, descriptors.per_beat["shapes"], episodes)
+
+
+def _compensated_ventricular_beats(
+    positions: np.ndarray, odds: BeatOdds, is_sure: np.ndarray
+) -> np.ndarray:
+    """A small V can pass for an artifact, but no artifact makes the heart skip its next beat."""
+    is_ventricular = odds.classes.argmax(axis=1) == BeatClass.V
+    rows = np.flatnonzero(~is_sure & is_ventricular & (odds.false < _SURELY_FALSE_ODDS))
+    rows = rows[(rows >= 2) & (rows < len(positions) - 1)]
+    rows = rows[is_sure[rows - 2] & is_sure[rows - 1] & is_sure[rows + 1]]
+    two_intervals = 2 * (positions[rows - 1] - positions[rows - 2])
+    around = positions[rows + 1] - positions[rows - 1]
+    is_compensated = np.zeros(len(positions), bool)
+    is_compensated[rows] = np.abs(around - two_intervals) < _COMPENSATION_TOLERANCE * two_intervals
+    return is_compensated
 
 
 def _in_view_of_rhythm(
