@@ -27,6 +27,7 @@ nav:
   - differences.md
   - architecture.md
   - api.md
+exclude_docs: "*.py"
 validation:
   omitted_files: warn
   anchors: warn
@@ -39,6 +40,7 @@ plugins:
         python:
           paths: [packages/biocore/src, packages/biosqi/src, packages/ecgen_eval/src]
           options:
+            extensions: [docs/fence_examples.py]
             heading_level: 3
             show_root_heading: true
             show_source: false

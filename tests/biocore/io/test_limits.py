@@ -26,9 +26,8 @@ def write_absurd_files():
         np.lib.format.write_array_header_1_0(
             file, {"descr": "<f8", "fortran_order": False, "shape": (10**12,)}
         )
-    Path("bomb.csv.gz").write_bytes(
-        gzip.compress(b"ecg\n") + gzip.compress((b"0." + b"0" * 300 + b"\n") * 30_000) * 500
-    )
+    zeros = gzip.compress((b"0." + b"0" * 300 + b"\n") * 30_000, compresslevel=9)
+    Path("bomb.csv.gz").write_bytes(gzip.compress(b"ecg\n") + zeros * 500)
     Path("line.csv.gz").write_bytes(
         gzip.compress(b"ecg\n" + b"1\n" * 700) + gzip.compress(b"1" * 10_000_000) * 500
     )
