@@ -1,6 +1,7 @@
 import gc
 import importlib
 import shutil
+import signal
 import subprocess
 import sys
 import warnings
@@ -16,6 +17,11 @@ from biocore import RecordingWarning
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    # A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
