@@ -4,6 +4,8 @@ A span is a half-open (start, stop), in samples or in seconds. Several make an a
 (spans, 2). They are *merged* when they are sorted and neither overlap nor touch.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -39,6 +41,28 @@ def runs(mask: np.ndarray) -> Spans:
     padded[1:-1] = mask
     (changes,) = (padded[1:] != padded[:-1]).nonzero()
     return changes.reshape(-1, 2)
+
+
+class Runs(NamedTuple):
+    """Stretches of samples, each within one row."""
+
+    row: np.ndarray
+    start: np.ndarray
+    stop: np.ndarray
+
+    def select(self, chosen: np.ndarray) -> Runs:
+        """Return the runs for which `chosen` is true."""
+        return Runs(self.row[chosen], self.start[chosen], self.stop[chosen])
+
+
+def row_runs(mask: np.ndarray) -> Runs:
+    """Return the runs of True in each row of `mask`."""
+    n_rows, n_samples = mask.shape
+    separated = np.zeros((n_rows, n_samples + 1), bool)
+    separated[:, :-1] = mask
+    first, last = runs(separated.ravel()).T
+    row, start = np.divmod(first, n_samples + 1)
+    return Runs(row, start, start + last - first)
 
 
 def to_mask(spans: Spans, start: int, stop: int) -> np.ndarray:

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from biocore.intervals import row_runs
 from biosqi.causes import CAUSES
 from biosqi.indicators.batch import WindowBatch
 from biosqi.indicators.copies import running_mean
-from biosqi.indicators.faults import constant_edges, row_runs
+from biosqi.indicators.faults import constant_edges
 from biosqi.indicators.indicator import LEAST_SAMPLES
 from biosqi.profiles.traits import PossibleValues
 

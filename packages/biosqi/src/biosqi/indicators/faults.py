@@ -1,38 +1,14 @@
 """The samples that are missing, flat or clipped. Most windows have none, and never come here."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from biocore.intervals import make_spans, runs, to_mask
+from biocore.intervals import Runs, make_spans, row_runs, to_mask
 from biosqi.indicators.samples import LEAST_ON_RAIL
 
 # Marks of samples, numbered as their causes are. A short constant run at a window's edge is flat
 # only if the next window finds that it goes on.
 GOOD, MISSING, FLAT, CLIPPED, CONSTANT_AT_EDGE = range(5)
 _CONTEXT = 12  # samples on each side of a constant run that tell a dropout from a quiet signal
-
-
-class Runs(NamedTuple):
-    """Stretches of samples, each within one row."""
-
-    row: np.ndarray
-    start: np.ndarray
-    stop: np.ndarray
-
-    def select(self, chosen: np.ndarray) -> Runs:
-        """Return the runs for which `chosen` is true."""
-        return Runs(self.row[chosen], self.start[chosen], self.stop[chosen])
-
-
-def row_runs(mask: np.ndarray) -> Runs:
-    """Return the runs of True in each row of `mask`."""
-    n_rows, n_samples = mask.shape
-    separated = np.zeros((n_rows, n_samples + 1), bool)
-    separated[:, :-1] = mask
-    first, last = runs(separated.ravel()).T
-    row, start = np.divmod(first, n_samples + 1)
-    return Runs(row, start, start + last - first)
 
 
 def mark_faults(rows: np.ndarray, hold: float, flat: float, rests_on_one_rail: bool) -> np.ndarray:

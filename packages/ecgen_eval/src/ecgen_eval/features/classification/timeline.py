@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from biocore.intervals import Spans, lengths, make_spans, merge_spans, runs
+from biocore.intervals import Spans, lengths, make_spans, merge_spans, row_runs
 from ecgen_eval.features.beats import Beats
 from ecgen_eval.features.classification.labels import FRAME_SECONDS
 
@@ -78,10 +78,10 @@ class Timeline:
         """Return the runs of True in (N, frames)."""
         if not is_on.any():
             return np.empty((0, 2), np.int64)
-        separated = np.hstack([is_on, np.zeros((len(is_on), 1), bool)])
-        record, frames = np.divmod(runs(separated.ravel()), separated.shape[1])
+        found = row_runs(is_on)
+        frames = make_spans(found.start, found.stop)
         samples = np.rint(frames * FRAME_SECONDS * self.fs).astype(np.int64)
-        spans = record * SPACING + np.minimum(samples, self.n_samples)
+        spans = found.row[:, None] * SPACING + np.minimum(samples, self.n_samples)
         return spans[spans[:, 1] > spans[:, 0]]
 
     def mean_over(self, track: np.ndarray, spans: Spans) -> np.ndarray:
